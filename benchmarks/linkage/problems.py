@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 import gamete as gm
-from gamete.core.kernels import inline
+from gamete.jit.kernels import inline
 from gamete.problems.textbook.textbook import Textbook
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import gamete as gm
 from gamete.core.population import genes_of
 from gamete.core.random import batch_stream, below, word
-from gamete.core.steps import step
+from gamete.jit.steps import step
 from gamete.problems import Assignment, ClauseWeighting, MaxSat, TabuSearch
 
 

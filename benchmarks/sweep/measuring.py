@@ -29,7 +29,7 @@ class Job(NamedTuple):
 
 class Method(NamedTuple):
     seconds: float  # Of one sample.
-    clock: str = "perf_counter"
+    counters: str = "perf_counter"
 
 
 def in_new_process(function: Callable, *arguments: object):
@@ -80,7 +80,7 @@ def seconds_more(run: Run, method: Method) -> float:
 
 
 def time_of(run: Run, generations: int, method: Method) -> tuple[float, int]:
-    clock = getattr(time, method.clock)
-    start = clock()
+    counters = getattr(time, method.counters)
+    start = counters()
     evaluations = run(generations)
-    return clock() - start, evaluations
+    return counters() - start, evaluations

@@ -58,6 +58,6 @@ def bars(checks: list[tuple[str, float, float | None, str]], rows: int) -> str:
     """Figures that must stay below their bars, the nearest to failing first."""
     cells = []
     for name, figure, bar, unit in sorted(checks, key=lambda c: -c[1] / (c[2] or math.inf))[:rows]:
-        verdict = "" if not bar or math.isnan(figure) else "met" if figure <= bar else "MISSED"
-        cells.append([name, f"{figure:.3g} {unit}", f"{bar:,g} {unit}" if bar else "", verdict])
+        incumbents = "" if not bar or math.isnan(figure) else "met" if figure <= bar else "MISSED"
+        cells.append([name, f"{figure:.3g} {unit}", f"{bar:,g} {unit}" if bar else "", incumbents])
     return markdown_table(["Measure", "Figure", "At most", ""], cells) + "\n"

@@ -9,11 +9,11 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, OptimizeResult, OptimizeWarning
 
 from gamete.core import checks
-from gamete.core.arrays import Floats
 from gamete.core.goals import AtLeast, AtMost, Between, Constraint, Equal
+from gamete.jit.arrays import Floats
 from gamete.run.optimize import minimize
+from gamete.run.results.view import GenerationView
 from gamete.run.settings import Keywords, refuse_unknown
-from gamete.run.view import GenerationView
 from gamete.spaces.numbers import Real
 
 _RENAMED = {"maxfev": "max_evals", "maxiter": "max_generations", "disp": "progress"}

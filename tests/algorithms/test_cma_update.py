@@ -3,10 +3,10 @@
 import numpy as np
 
 import gamete as gm
-from gamete.algorithms.search import Task
+from gamete.algorithms.protocol.search import Task
 from gamete.core.goals import Goals
 from gamete.core.state import Context
-from gamete.core.steps import Program
+from gamete.jit.steps import Program
 from gamete.spaces.layout import Layout
 
 AXES, SIZE = 37, 70

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import gamete as gm
-from gamete.evaluation.choice import choose_evaluator
+from gamete.evaluation.evaluators.choice import choose_evaluator
 from gamete.evaluation.replies import attempt
+from gamete.run.ask_tell.session import Session
 from gamete.run.engine import Engine
-from gamete.run.exchange import Exchange
 from gamete.run.runner import run
 from gamete.run.settings import Settings
 from gamete.spaces.layout import Layout
@@ -163,13 +163,13 @@ def test_a_snapshot_holds_every_schedule_and_age(dynamic, cut):
 @pytest.mark.parametrize("dynamic", [False, True])
 def test_late_results_from_several_batches_keep_genes_and_scores_together(dynamic):
     engine, rng, waiting = engine_for(False, dynamic=dynamic), np.random.default_rng(0), {}
-    exchange = Exchange(engine)
+    session = Session(engine)
     for _ in range(60):
-        ids, rows = exchange.ask(25 - len(waiting))
+        ids, rows = session.ask(25 - len(waiting))
         waiting |= zip(ids.tolist(), engine.layout.decode(rows).solutions(), strict=True)
         told = rng.choice(list(waiting), 10, replace=False).tolist()
         for trial in told:
-            exchange.tell(trial, attempt(np.sum, waiting.pop(trial)))
-    view = engine.books.view()
+            session.tell(trial, attempt(np.sum, waiting.pop(trial)))
+    view = engine.recorder.view()
     assert (view.values == view.population.sum(axis=1)).all()
     assert view.values.mean() > 17

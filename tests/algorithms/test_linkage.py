@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import gamete as gm
-from gamete.algorithms.nest import start_inner
+from gamete.algorithms.protocol.composite import start_inner
 from gamete.core.state import Context
 from gamete.run.settings import Settings
 from gamete.spaces.layout import Layout
@@ -138,17 +138,17 @@ class Desk:
     def __init__(self, lanes):
         self.layout, self.context = Layout(gm.Bits(40)), Context(seed=5)
         task = Settings(self.layout, {"value": "min"}, {}).task()
-        self.mailbox = start_inner(gm.LinkageGA(lanes=lanes), task, self.context)
+        self.adapter = start_inner(gm.LinkageGA(lanes=lanes), task, self.context)
 
     def ask(self, count):
-        parcels = self.mailbox.ask(count)
-        solutions = self.layout.decode(self.mailbox.genes(parcels)).solutions()
-        self.mailbox.scores(parcels)[:, 0] = [-traps(x) for x in solutions]
-        return parcels
+        candidates = self.adapter.ask(count)
+        solutions = self.layout.decode(self.adapter.genes(candidates)).solutions()
+        self.adapter.scores(candidates)[:, 0] = [-traps(x) for x in solutions]
+        return candidates
 
     def run(self, rounds):
         for _ in range(rounds):
-            self.mailbox.tell(self.ask(8))
+            self.adapter.tell(self.ask(8))
 
 
 def test_late_shuffled_and_lost_results_still_solve_it():
@@ -156,9 +156,9 @@ def test_late_shuffled_and_lost_results_still_solve_it():
     pending = desk.ask(12)
     for _ in range(1000):
         pending = rng.permutation(np.concatenate([pending, desk.ask(10)]))
-        desk.mailbox.tell(pending[:9])
+        desk.adapter.tell(pending[:9])
         pending = pending[10:]
-        if desk.mailbox.search.scores.min() == -40:
+        if desk.adapter.search.scores.min() == -40:
             return
     pytest.fail("the optimum was not found")
 
@@ -166,18 +166,18 @@ def test_late_shuffled_and_lost_results_still_solve_it():
 def test_asking_far_ahead_gives_new_rows():
     desk = Desk(1)
     desk.run(5)
-    rows = desk.mailbox.genes(desk.ask(200))
+    rows = desk.adapter.genes(desk.ask(200))
     assert len(np.unique(rows, axis=0)) >= 190
 
 
 def test_a_migrant_takes_the_place_of_a_worse_solution():
     desk = Desk(1)
     desk.run(2)
-    parcel = desk.ask(1)
-    desk.mailbox.genes(parcel)[:] = migrant = desk.layout.pack(OPTIMUM, "migrant")
-    desk.mailbox.scores(parcel)[:] = -40
-    desk.mailbox.tell(parcel)
-    assert desk.mailbox.search.genes.tolist() == [migrant.tolist()]
+    candidate = desk.ask(1)
+    desk.adapter.genes(candidate)[:] = migrant = desk.layout.pack(OPTIMUM, "migrant")
+    desk.adapter.scores(candidate)[:] = -40
+    desk.adapter.tell(candidate)
+    assert desk.adapter.search.genes.tolist() == [migrant.tolist()]
 
 
 def test_a_snapshot_resumes_it_exactly():

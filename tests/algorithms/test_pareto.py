@@ -9,8 +9,8 @@ import gamete as gm
 from gamete.algorithms.pareto.directions import reference_directions
 from gamete.algorithms.pareto.fronts import sort_into_fronts
 from gamete.algorithms.pareto.nsga2 import _crowded_rank
-from gamete.core.steps import Program
-from gamete.run import archive
+from gamete.jit.steps import Program
+from gamete.run.recording import pareto_archive as archive
 from tests.support.fitness import Recorder
 
 TWO = {"a": "min", "b": "max"}

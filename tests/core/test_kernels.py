@@ -7,14 +7,14 @@ import sys
 import numpy as np
 
 import gamete as gm
-from gamete.core import kernel_cache
-from gamete.core.kernels import kernel
+from gamete.jit import kernel_cache
+from gamete.jit.kernels import kernel
 
-CALLEE = "from gamete.core.kernels import inline\n@inline\ndef factor(): return {}\n"
+CALLEE = "from gamete.jit.kernels import inline\n@inline\ndef factor(): return {}\n"
 CALLER = """
 from callee import factor
-from gamete.core.kernel_cache import on_compile
-from gamete.core.kernels import kernel
+from gamete.jit.kernel_cache import on_compile
+from gamete.jit.kernels import kernel
 @kernel
 def answer(): return 2 * factor()
 on_compile.set(lambda: print("compiling"))

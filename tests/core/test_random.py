@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from gamete.core import random, vector_math
-from gamete.core.kernels import kernel
+from gamete.jit.kernels import kernel
 from tests.support.statistics import assert_follows, assert_has_cdf
 
 

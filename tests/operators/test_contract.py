@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import gamete as gm
 from gamete.core.state import Context
-from gamete.core.steps import Program
+from gamete.jit.steps import Program
 from gamete.operators import slots
 from gamete.operators.breeding import Breeding
 from gamete.spaces.layout import Layout

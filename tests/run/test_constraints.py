@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import gamete as gm
-from gamete.algorithms.costs import single_cost
+from gamete.algorithms.protocol.costs import single_cost
 from tests.support.fitness import Recorder, assert_same_run
 
 LINE = gm.Real(0, 10)

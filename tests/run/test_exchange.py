@@ -5,8 +5,8 @@ import pytest
 
 import gamete as gm
 from gamete.evaluation.replies import Reply
+from gamete.run.ask_tell.session import Session
 from gamete.run.engine import Engine
-from gamete.run.exchange import Exchange
 from gamete.run.settings import Settings
 from gamete.spaces.layout import Layout
 from tests.support.fitness import assert_same_run, weighted
@@ -19,18 +19,18 @@ class Desk:
     def __init__(self):
         layout = Layout(SPACE)
         self.engine = Engine(layout, Settings(layout, {"value": "min"}, KEYWORDS), None)
-        self.exchange = Exchange(self.engine)
+        self.session = Session(self.engine)
 
     def ask(self, count):
-        ids, rows = self.exchange.ask(count)
+        ids, rows = self.session.ask(count)
         return dict(zip(ids.tolist(), self.engine.layout.decode(rows).solutions(), strict=True))
 
     def tell(self, trials, ids):
         for trial in ids:
-            self.exchange.tell(trial, Reply(weighted(trials[trial]), 0.0))
+            self.session.tell(trial, Reply(weighted(trials[trial]), 0.0))
 
     def result(self):
-        return self.engine.books.result("told")
+        return self.engine.recorder.result("told")
 
 
 def test_shuffled_subsets_give_the_run_of_the_loop():
@@ -49,9 +49,9 @@ def test_asking_for_more_than_a_generation_draws_more_and_a_late_result_counts()
     assert list(trials) == list(range(25))
     assert len({x.tobytes() for x in trials.values()}) == 25
     desk.tell(trials, range(5, 25))
-    assert desk.engine.context.clock.generation == 2
-    assert desk.exchange.pending()[0].tolist() == [0, 1, 2, 3, 4]
-    desk.exchange.tell(2, Reply(-1000.0, 0.0))
+    assert desk.engine.context.counters.generation == 2
+    assert desk.session.pending()[0].tolist() == [0, 1, 2, 3, 4]
+    desk.session.tell(2, Reply(-1000.0, 0.0))
     assert desk.result().best.tolist() == trials[2].tolist()
 
 
@@ -61,7 +61,7 @@ def test_a_bad_tell_changes_nothing(trial, value):
     desk.tell(desk.ask(3), [0])
     before = desk.engine.context.state.snapshot()
     with pytest.raises(ValueError, match=r"not pending|must return one number"):
-        desk.exchange.tell(trial, Reply(value, 0.0))
+        desk.session.tell(trial, Reply(value, 0.0))
     after = desk.engine.context.state.snapshot()
     assert all(after[name].tobytes() == before[name].tobytes() for name in before)
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import gamete as gm
-from gamete.evaluation.choice import choose_evaluator
+from gamete.evaluation.evaluators.choice import choose_evaluator
 from gamete.run import ticker
 from gamete.run.engine import Engine
 from gamete.run.loop import drive
@@ -46,7 +46,7 @@ def test_a_compiled_fitness_leaves_no_python_in_the_loop():
     sys.setprofile(lambda frame, event, _: event == "call" and called.append(frame.f_code.co_name))
     engine.advance()
     sys.setprofile(None)
-    assert engine.context.clock.generation == 51
+    assert engine.context.counters.generation == 51
     assert len(called) < 5
 
 

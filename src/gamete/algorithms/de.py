@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.algorithms.points import PointRows, box_for
-from gamete.algorithms.search import Phase, Search, Task
+from gamete.algorithms.protocol.points import PointRows, box_for
+from gamete.algorithms.protocol.search import Phase, Search, Task
 from gamete.core import checks
-from gamete.core.arrays import Floats, Ints, Words
-from gamete.core.clock import Batch, Clock, progress
+from gamete.core.counters import Batch, Counters, progress
 from gamete.core.feasibility import rank_by_feasibility
-from gamete.core.kernels import inline
 from gamete.core.population import copy_row
 from gamete.core.random import Stream, batch_stream, below, uniform, word
 from gamete.core.ranking import better, sort_rows
-from gamete.core.records import Record, record
 from gamete.core.state import Context, Generators
-from gamete.core.steps import step
+from gamete.jit.arrays import Floats, Ints, Words
+from gamete.jit.kernels import inline
+from gamete.jit.records import Record, record
+from gamete.jit.steps import step
 from gamete.operators.breeding import block_rows
 from gamete.operators.normal import normal
 
@@ -50,8 +50,8 @@ class DE:
     def start(self, task: Task, context: Context) -> Search:
         box = box_for(self, task)
         task.require_static(self)
-        axes, batch, clock = len(box.columns), context.batch, context.clock
-        suited = int(min(18 * axes, max(4 * axes, clock.horizon_evaluations / 100), 1000))
+        axes, batch, counters = len(box.columns), context.batch, context.counters
+        suited = int(min(18 * axes, max(4 * axes, counters.horizon_evaluations / 100), 1000))
         size = int(self.population or max(suited, 10, len(task.initial)))
         task.require_room(size)
         rows = PointRows(box, task, context, size)
@@ -76,7 +76,7 @@ class DE:
             trials.recipes[:, 0] = -1
 
         scratch = np.zeros(len(task.goals.constraints)), np.zeros(2 * size)
-        update = [rows.relocate, _select.bind(batch, clock, context.key, trials, pool, *scratch)]
+        update = [rows.relocate, _select.bind(batch, counters, context.key, trials, pool, *scratch)]
         opening = Phase(propose=[sample], update=update)
         later = Phase(
             propose=[_breed.bind(batch, context.key, pool, trials), rows.place], update=update
@@ -151,7 +151,13 @@ def _breed(batch: Batch, key: int, pool: Pool, trials: Trials) -> None:
 
 @step
 def _select(
-    batch: Batch, clock: Clock, key: int, trials: Trials, pool: Pool, scales: Floats, cost: Floats
+    batch: Batch,
+    counters: Counters,
+    key: int,
+    trials: Trials,
+    pool: Pool,
+    scales: Floats,
+    cost: Floats,
 ) -> None:
     census, first = pool.census, pool.census.first
     for row in range(batch.size):
@@ -189,7 +195,7 @@ def _select(
         recalled[0], recalled[1] = scale_squares / scale_sum, rate_sum / gains
         census.next_memory += 1
     sort_rows(cost, pool.order[: census.size])
-    census.size = min(census.size, round(first + (census.last - first) * progress(clock)))
+    census.size = min(census.size, round(first + (census.last - first) * progress(counters)))
     for member in pool.order[census.size :]:
         pool.scores[member, 0] = math.nan
     batch.size = census.size

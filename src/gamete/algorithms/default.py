@@ -7,14 +7,14 @@ import math
 from typing import Any
 
 from gamete.algorithms.ga import GA
-from gamete.algorithms.screened.features import can_screen
-from gamete.algorithms.search import Algorithm, Task
+from gamete.algorithms.protocol.search import Algorithm, Task
 from gamete.operators import crossover, mutation, slots
 from gamete.operators.survival import Plus
 from gamete.spaces.choice import Choice
 from gamete.spaces.numbers import Numbers
 from gamete.spaces.orders import Permutation
 from gamete.spaces.space import Space
+from gamete.surrogates.features import can_screen
 
 #: Past this many evaluations a fitness must be cheap, and a model would cost more than it saves.
 MODEL_HORIZON = 30_000
@@ -80,7 +80,7 @@ def _for_numbers(task: Task, horizon: float, frugal: bool, screens: bool) -> Alg
 
 
 def screened_ga(task: Task, horizon: float) -> Algorithm:
-    from gamete.algorithms.screened.screened import Screened
+    from gamete.algorithms.wrappers.screened import Screened
 
     genes, keep = task.layout.size, _whole_rounds(task, min(1 + horizon // 700, 20))
     wanted = max(4, min(horizon / 4, 40, 8 + genes + math.sqrt(horizon) / 3))
@@ -94,7 +94,7 @@ def _for_several_objectives(task: Task, horizon: float, screened: bool) -> Algor
     from gamete.algorithms.pareto.nsga2 import NSGA2
     from gamete.algorithms.pareto.nsga3 import NSGA3
     from gamete.algorithms.pareto.smsemoa import SMSEMOA
-    from gamete.algorithms.screened.screened import Screened
+    from gamete.algorithms.wrappers.screened import Screened
 
     objectives = task.goals.count
     screened = screened and objectives <= 3

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Literal
 
 from gamete.algorithms.ga import GA, MAX_POPULATION
-from gamete.algorithms.search import Search, Task
+from gamete.algorithms.protocol.search import Search, Task
 from gamete.core import checks
 from gamete.core.state import Context
 from gamete.operators import slots

@@ -6,14 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from gamete.algorithms.restarts import with_restarts
-from gamete.algorithms.search import Phase, Search, Task
+from gamete.algorithms.protocol.search import Phase, Search, Task
+from gamete.algorithms.wrappers.restarts import with_restarts
 from gamete.core import checks
 from gamete.core.feasibility import constrained_cost
 from gamete.core.population import Moves
-from gamete.core.records import Count
 from gamete.core.state import Context, Generators
-from gamete.core.steps import Step
+from gamete.jit.records import Count
+from gamete.jit.steps import Step
 from gamete.operators import slots
 from gamete.operators.breeding import Breeding, Survival, block_rows
 from gamete.operators.selection import Proportional, Random, Tournament

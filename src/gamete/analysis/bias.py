@@ -7,7 +7,7 @@ import numpy as np
 from gamete.analysis.formulas import chance_of_sides, swapped_law
 from gamete.analysis.plotted import Plotted
 from gamete.analysis.watching import crossed_complements
-from gamete.core.arrays import Floats, Ints
+from gamete.jit.arrays import Floats, Ints
 from gamete.operators.slots import VariationSlot
 
 

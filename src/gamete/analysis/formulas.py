@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from gamete.core.arrays import Floats
+from gamete.jit.arrays import Floats
 from gamete.operators.crossover import Uniform
 from gamete.operators.crossover.points import AtPoints
 

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from gamete.algorithms.ga import GA
-from gamete.algorithms.search import Algorithm
+from gamete.algorithms.protocol.search import Algorithm
 from gamete.analysis.plotted import Plotted
 from gamete.analysis.watching import watch
 from gamete.core import checks
-from gamete.core.arrays import Floats, Ints
+from gamete.jit.arrays import Floats, Ints
 from gamete.operators.crossover import OnePoint
 from gamete.operators.mutation import BitFlip
 from gamete.operators.selection import SigmaScaling
 from gamete.problems.textbook.strings import RoyalRoad
-from gamete.run.view import GenerationView
+from gamete.run.results.view import GenerationView
 
 _ALGORITHM = GA(128, selection=SigmaScaling(), crossover=OnePoint(0.7), mutation=BitFlip(0.005))
 

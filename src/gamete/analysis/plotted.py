@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from gamete.run.pictures import pictures
+from gamete.run.results.pictures import pictures
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,11 +12,11 @@ from gamete.algorithms.ga import GA
 from gamete.analysis.plotted import Plotted
 from gamete.analysis.watching import MAX_BITS, SIMPLE_GA, direction_of, watch
 from gamete.core import checks
-from gamete.core.arrays import Floats, Ints
+from gamete.jit.arrays import Floats, Ints
 from gamete.operators.apply import Picker
 from gamete.operators.selection import sus
 from gamete.operators.slots import SelectorSlot
-from gamete.run.view import GenerationView
+from gamete.run.results.view import GenerationView
 from gamete.spaces.parts import SearchSpace
 
 

@@ -13,11 +13,11 @@ from gamete.analysis.formulas import chance_of_sides, fixed
 from gamete.analysis.plotted import Plotted
 from gamete.analysis.watching import SIMPLE_GA, direction_of, watch
 from gamete.core import checks
-from gamete.core.arrays import Floats, Ints
+from gamete.jit.arrays import Floats, Ints
 from gamete.operators.mutation import BitFlip
 from gamete.operators.rates import Schedule
 from gamete.operators.survival import Generational
-from gamete.run.view import GenerationView
+from gamete.run.results.view import GenerationView
 from gamete.spaces.bits import Bits
 from gamete.spaces.field_codes import as_bits
 

@@ -9,7 +9,7 @@ from scipy import stats
 
 from gamete.analysis.plotted import Plotted
 from gamete.core import checks
-from gamete.core.arrays import Floats, Ints
+from gamete.jit.arrays import Floats, Ints
 from gamete.operators.apply import Picker
 from gamete.operators.slots import SelectorSlot
 

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gamete.algorithms.ga import GA
-from gamete.algorithms.search import Algorithm
+from gamete.algorithms.protocol.search import Algorithm
 from gamete.core import checks
-from gamete.core.arrays import Bools
+from gamete.jit.arrays import Bools
 from gamete.operators.apply import cross
 from gamete.operators.crossover import OnePoint
 from gamete.operators.selection import Proportional
 from gamete.operators.slots import VariationSlot
 from gamete.run.optimize import optimize
-from gamete.run.view import GenerationView
+from gamete.run.results.view import GenerationView
 from gamete.spaces.bits import Bits
 from gamete.spaces.parts import SearchSpace
 

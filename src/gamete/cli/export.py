@@ -84,7 +84,7 @@ def _write_csv(rows: Rows, file: TextIO) -> None:
 
 
 def _cells(row: dict[str, Any]) -> dict[tuple[str, str], Any]:
-    from gamete.run.frames import flatten
+    from gamete.run.results.frames import flatten
 
     groups: dict[str, dict[str, Any]] = {
         "": {name: row[name] for name in ("number", "generation") if name in row},

@@ -10,7 +10,7 @@ import typer
 
 import gamete as gm
 from gamete.cli import reporting
-from gamete.run.pictures import pictures
+from gamete.run.results.pictures import pictures
 
 
 def report(

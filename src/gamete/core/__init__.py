@@ -1,1 +1,1 @@
-"""Arrays, random streams, compiled steps and errors: what every other layer stands on."""
+"""Populations, state, goals, ranking, random numbers, checks and errors."""

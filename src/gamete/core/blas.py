@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from gamete.core.steps import Step
+from gamete.jit.steps import Step
 
 # The thread count belongs to the whole process, so two runs in two threads must take turns.
 _LOCK = threading.RLock()

@@ -6,9 +6,9 @@ constraint's excess is measured against the largest in sight, so its units do no
 
 import math
 
-from gamete.core.arrays import Floats
-from gamete.core.kernels import inline, routine
-from gamete.core.steps import step
+from gamete.jit.arrays import Floats
+from gamete.jit.kernels import inline, routine
+from gamete.jit.steps import step
 
 
 @inline

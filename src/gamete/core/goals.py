@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Floats
+from gamete.jit.arrays import Floats
 
 MAX_OBJECTIVES = 30
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gamete.core.arrays import Words
-from gamete.core.kernels import inline
+from gamete.jit.arrays import Words
+from gamete.jit.kernels import inline
 
 _ONE, _LAST = np.uint64(1), np.uint64(63)
 

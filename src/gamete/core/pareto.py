@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from gamete.core.arrays import Bools, Floats, Ints
 from gamete.core.sort_keys import rising_order
+from gamete.jit.arrays import Bools, Floats, Ints
 
 _HUGE = 1e308  # moocore marks the ends of its lists with infinities.
 

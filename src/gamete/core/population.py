@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from gamete.core.arrays import Array, Floats, Ints, Words
-from gamete.core.clock import Batch
-from gamete.core.intrinsics import copy_words
-from gamete.core.kernels import inline, view
-from gamete.core.records import Count
+from gamete.core.counters import Batch
 from gamete.core.state import Context
-from gamete.core.steps import step
+from gamete.jit.arrays import Array, Floats, Ints, Words
+from gamete.jit.intrinsics import copy_words
+from gamete.jit.kernels import inline, view
+from gamete.jit.records import Count
+from gamete.jit.steps import step
 
 MAX_BYTES = 2**36
 

@@ -7,7 +7,7 @@ function is SplitMix64's (Steele, Lea and Flood, 2014).
 
 import numpy as np
 
-from gamete.core.kernels import inline
+from gamete.jit.kernels import inline
 
 Stream = np.uint64
 

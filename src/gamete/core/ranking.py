@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gamete.core.arrays import Floats, Ints
-from gamete.core.kernels import inline, routine
 from gamete.core.random import below
+from gamete.jit.arrays import Floats, Ints
+from gamete.jit.kernels import inline, routine
 
 _FEW = 8  # So few of the best are found sooner with a heap.
 

@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from gamete.core.arrays import Floats, Ints
-from gamete.core.kernels import inline, kernel
+from gamete.jit.arrays import Floats, Ints
+from gamete.jit.kernels import inline, kernel
 
 
 @inline

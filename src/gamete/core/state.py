@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from gamete.core.arrays import Array, aligned_zeros
-from gamete.core.clock import Batch, Clock, Control, new_clock
-from gamete.core.records import AnyRecord
+from gamete.core.counters import Batch, Control, Counters, new_counters
+from gamete.jit.arrays import Array, aligned_zeros
+from gamete.jit.records import AnyRecord
 
 _STRETCH_BYTES = 2**18
 
@@ -69,7 +69,7 @@ class Context:
     seed: int
     sign: float = 1.0  # cost = sign * value, so -1 when the one objective is maximised.
     state: State = field(default_factory=State)
-    clock: Clock = field(default_factory=new_clock)
+    counters: Counters = field(default_factory=new_counters)
     control: Control = field(default_factory=Control)
     batch: Batch = field(default_factory=Batch)
     path: str = ""

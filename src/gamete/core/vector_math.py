@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from gamete.core.kernels import arithmetic
+from gamete.jit.kernels import arithmetic
 
 _SQRT_HALF_BITS = 0x3FE6A09E667F3BCD
 _SQRT_HALF_SINGLE_BITS = 0x3F3504F3

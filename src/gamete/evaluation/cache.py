@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Floats, Ints, Words
-from gamete.core.clock import Batch
-from gamete.core.kernels import inline, routine
+from gamete.core.counters import Batch
 from gamete.core.population import copy_row
-from gamete.core.records import Record, record
 from gamete.core.state import Context
-from gamete.core.steps import step
-from gamete.evaluation.work import CACHED, SCORED, WAITING
+from gamete.evaluation.queue import CACHED, SCORED, WAITING
+from gamete.jit.arrays import Floats, Ints, Words
+from gamete.jit.kernels import inline, routine
+from gamete.jit.records import Record, record
+from gamete.jit.steps import step
 from gamete.spaces.identity import Identity, fingerprint, new_identity
 from gamete.spaces.layout import Layout
 

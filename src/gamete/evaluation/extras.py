@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from gamete.core.arrays import Ints, Words
 from gamete.core.state import State
 from gamete.evaluation.outputs import has_extras
+from gamete.jit.arrays import Ints, Words
 
 
 class Extras:

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Ints, Words
-from gamete.core.records import Count
 from gamete.core.state import Context
+from gamete.jit.arrays import Ints, Words
+from gamete.jit.records import Count
 from gamete.spaces.layout import Layout
 
 KEPT = 100
@@ -44,7 +44,7 @@ class FailedRows(NamedTuple):
 
 class FailureLog:
     def __init__(self, context: Context, layout: Layout) -> None:
-        self._clock, self._layout = context.clock, layout
+        self._counters, self._layout = context.counters, layout
         genes = context.array("genes", (KEPT, layout.words), np.uint64)
         self.rows = FailedRows(genes, context.array("outcomes", KEPT, np.int64))
         self._notes = context.array("notes", KEPT, f"S{_NOTE_BYTES}")
@@ -60,7 +60,7 @@ class FailureLog:
         return FIRST_NOTE + index
 
     def failures(self) -> list[Failure]:
-        count = min(self._clock.failures, KEPT)
+        count = min(self._counters.failures, KEPT)
         if not count:
             return []
         solutions = self._layout.decode(self.rows.genes[:count]).solutions()

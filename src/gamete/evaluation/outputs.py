@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Array
+from gamete.jit.arrays import Array
 
 _NUMBERS = (numbers.Real, np.bool_, decimal.Decimal)
 # Asking whether a value is a `Real` or a `Mapping` is slow, so the usual types are tried first.

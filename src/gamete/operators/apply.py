@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gamete.core import checks
-from gamete.core.arrays import Ints
-from gamete.core.clock import new_clock
+from gamete.core.counters import new_counters
 from gamete.core.state import Context
-from gamete.core.steps import Program
+from gamete.jit.arrays import Ints
+from gamete.jit.steps import Program
 from gamete.operators import slots
 from gamete.operators.breeding import Breeding, block_rows
 from gamete.operators.selection.alone import population_of
@@ -68,7 +68,7 @@ def _vary(
     slot: str, operator: slots.VariationSlot, space: Any, parents: list[Any], seed: int
 ) -> list[Any]:
     layout, count = Layout(space), len(parents)
-    context = Context(checks.whole("seed", seed), clock=new_clock(1))
+    context = Context(checks.whole("seed", seed), counters=new_counters(1))
     breeding = Breeding.create(context, layout, count, count, block_rows(layout))
     genes, batch = breeding.population.genes, context.batch
     for row, parent in enumerate(parents):

@@ -5,11 +5,11 @@ from typing import Protocol
 
 import numpy as np
 
-from gamete.core.arrays import Array, Floats, Ints, Words
-from gamete.core.clock import Batch
+from gamete.core.counters import Batch
 from gamete.core.population import Genes, Moves, Population, inherit_rows, move_rows
 from gamete.core.state import Context
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Array, Floats, Ints, Words
+from gamete.jit.steps import Step, step
 from gamete.spaces.layout import Layout
 from gamete.spaces.numbers import Real
 from gamete.spaces.parts import Part

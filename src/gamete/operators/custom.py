@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Floats, Ints, Words
-from gamete.core.clock import Batch
+from gamete.core.counters import Batch
 from gamete.core.state import Generators
-from gamete.core.steps import Step
+from gamete.jit.arrays import Floats, Ints, Words
+from gamete.jit.steps import Step
 from gamete.operators.breeding import Breeding
 from gamete.spaces.layout import Decoder, Layout
 from gamete.spaces.stacks import block_writer

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Floats
 from gamete.core.population import Genes
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Floats
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.sites import Sites
 from gamete.spaces.numbers import Numbers, Scale

@@ -2,9 +2,9 @@
 
 import math
 
-from gamete.core.kernels import arithmetic
 from gamete.core.random import Stream, uniform
 from gamete.core.vector_math import log
+from gamete.jit.kernels import arithmetic
 
 
 @arithmetic

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Floats, Ints, Words
-from gamete.core.clock import Batch, progress
-from gamete.core.kernels import inline
+from gamete.core.counters import Batch, progress
 from gamete.core.random import Stream, batch_stream, uniform, word
+from gamete.jit.arrays import Floats, Ints, Words
+from gamete.jit.kernels import inline
 from gamete.operators.breeding import Breeding
 
 _SMALLEST, _LARGEST = 1e-300, 1e300
@@ -93,11 +93,11 @@ def _bind(breeding: Breeding, quantity: Quantity, rate: Rate) -> Floats:
     if not callable(rate):
         return np.full(1, rate, np.float64)
     require_horizon(breeding, quantity)
-    current, clock = breeding.context.array(quantity.name, 1), breeding.context.clock
+    current, counters = breeding.context.array(quantity.name, 1), breeding.context.counters
     returned = Quantity(f"what the function for {quantity.name} returns", quantity.is_probability)
 
     def follow() -> None:
-        current[0] = returned.check(rate(progress(clock)))
+        current[0] = returned.check(rate(progress(counters)))
 
     follow()
     breeding.before.append(follow)
@@ -105,8 +105,11 @@ def _bind(breeding: Breeding, quantity: Quantity, rate: Rate) -> Floats:
 
 
 def require_horizon(breeding: Breeding, quantity: Quantity) -> None:
-    clock = breeding.context.clock
-    if min(clock.horizon_evaluations, clock.horizon_generations, clock.horizon_seconds) == math.inf:
+    counters = breeding.context.counters
+    if (
+        min(counters.horizon_evaluations, counters.horizon_generations, counters.horizon_seconds)
+        == math.inf
+    ):
         raise ValueError(
             f"{quantity.name} follows the run's progress, and this run has no planned end: give"
             " horizon, max_evals, max_generations or max_time, or a schedule with generations="

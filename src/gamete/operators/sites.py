@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Floats, Ints, Words
-from gamete.core.clock import Batch
-from gamete.core.intrinsics import VECTOR, lowest_bit
-from gamete.core.kernels import inline
+from gamete.core.counters import Batch
 from gamete.core.population import Genes, genes_of
 from gamete.core.random import Stream, batch_stream, gap, gap_scale, mask, uniform, word
-from gamete.core.records import Count
-from gamete.core.steps import Step, step
 from gamete.core.vector_math import log
+from gamete.jit.arrays import Floats, Ints, Words
+from gamete.jit.intrinsics import VECTOR, lowest_bit
+from gamete.jit.kernels import inline
+from gamete.jit.records import Count
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens, rate_at
 from gamete.spaces.sequence import VARYING, length_of

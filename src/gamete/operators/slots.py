@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
 from gamete.core import checks
-from gamete.core.steps import Step
+from gamete.jit.steps import Step
 from gamete.operators import crossover, mutation
 from gamete.operators.breeding import Breeding, Selector, Variation
 from gamete.operators.custom import FunctionCrossover, FunctionMutation, FunctionSelector

@@ -5,10 +5,10 @@
 
 import numpy as np
 
-from gamete.core.arrays import Words
-from gamete.core.intrinsics import VECTOR, swap_mirrored
-from gamete.core.kernels import disjoint, inline
 from gamete.core.packed import flip_bits, mirrored, read_bits, swap_bits
+from gamete.jit.arrays import Words
+from gamete.jit.intrinsics import VECTOR, swap_mirrored
+from gamete.jit.kernels import disjoint, inline
 
 _ALL = ~np.uint64(0)
 _ONE = np.uint64(1)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Array, Words
+from gamete.jit.arrays import Array, Words
 
 
 def as_genes(name: str, given: Any) -> Array:

@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from gamete.algorithms.search import Algorithm
-from gamete.core.kernels import kernel
-from gamete.evaluation.choice import CompiledFitness
+from gamete.algorithms.protocol.search import Algorithm
+from gamete.evaluation.evaluators.choice import CompiledFitness
+from gamete.jit.kernels import kernel
 from gamete.run.settings import Keywords
 
 

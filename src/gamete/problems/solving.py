@@ -5,7 +5,7 @@ from typing import Any, Unpack
 from gamete.core import checks
 from gamete.problems.problem import Problem
 from gamete.run.optimize import maximize, minimize
-from gamete.run.result import Result
+from gamete.run.results.result import Result
 from gamete.run.settings import Keywords
 from gamete.run.stopping import new_limits
 

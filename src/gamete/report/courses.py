@@ -3,10 +3,10 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from gamete.core.arrays import Floats, Ints
+from gamete.jit.arrays import Floats, Ints
 from gamete.report import canvas
 from gamete.report.canvas import BLUE, GREEN, ORANGE, finite
-from gamete.run.result import Result
+from gamete.run.results.result import Result
 
 _POINTS = 600
 

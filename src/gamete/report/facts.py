@@ -9,7 +9,7 @@ import numpy as np
 
 from gamete.evaluation.failures import Failure
 from gamete.report.tours import tour_of
-from gamete.run.result import Result
+from gamete.run.results.result import Result
 from gamete.run.store.reading import Contents
 from gamete.spaces.layout import Layout
 

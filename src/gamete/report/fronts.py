@@ -4,11 +4,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from gamete.core.arrays import Floats
 from gamete.core.goals import Goals
+from gamete.jit.arrays import Floats
 from gamete.report import canvas
 from gamete.report.canvas import BLUE, GREY, MANY, ORANGE, finite
-from gamete.run.result import Result
+from gamete.run.results.result import Result
 
 _LINES = 500
 

@@ -11,11 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from gamete.core import checks
-from gamete.core.arrays import Floats, Words
 from gamete.core.goals import Goals
+from gamete.jit.arrays import Floats, Words
 from gamete.report import canvas
 from gamete.report.canvas import BLUE, GREY, MANY, ORANGE
-from gamete.run.result import Result
+from gamete.run.results.result import Result
 from gamete.run.store.reading import StoredResult
 from gamete.spaces.layout import Layout
 from gamete.spaces.orders import Permutation
@@ -74,7 +74,9 @@ class Cloud:
         genes, scores = _sample(result, limit)
         count, signs = len(self._objectives), Goals(self._objectives).signs
         top, values = (
-            result._leaders if count == 1 else (result._front_genes, result.front.values[:, column])
+            result._hall_of_fame
+            if count == 1
+            else (result._front_genes, result.front.values[:, column])
         )
         rows = slice(limit) if count == 1 else slice(None, None, math.ceil(len(top) / limit))
         top, values = top[rows], values[rows]

@@ -16,7 +16,7 @@ from matplotlib.axes import Axes
 import gamete
 from gamete.core import checks
 from gamete.report import canvas, courses, facts, fronts, genes, tours
-from gamete.run.result import Result
+from gamete.run.results.result import Result
 from gamete.run.store.reading import Contents, StoredResult
 
 SUFFIXES = (".html", ".htm")

@@ -6,7 +6,7 @@ from typing import Any
 
 from gamete.core import checks
 from gamete.report import courses, fronts, genes, tours
-from gamete.run.result import Result
+from gamete.run.results.result import Result
 
 _KINDS: dict[str, Callable[..., Any]] = {
     "progress": courses.progress,

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Wedge
 
 from gamete import analysis
-from gamete.core.arrays import Array
+from gamete.jit.arrays import Array
 from gamete.report import canvas
 from gamete.report.canvas import BLUE, GREEN, GREY, ORANGE
 

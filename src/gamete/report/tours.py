@@ -4,12 +4,12 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gamete.core import checks
-from gamete.core.arrays import Floats
+from gamete.jit.arrays import Floats
 from gamete.problems.tours.distances import GEO, MATRIX, SPHERE
 from gamete.problems.tours.tour import Tour
 from gamete.report import canvas
 from gamete.report.canvas import BLUE, ORANGE
-from gamete.run.result import Result
+from gamete.run.results.result import Result
 
 _NAMED, _DOTTED = 30, 2000
 _LEGS_A_LINE = 5000  # Matplotlib refuses to draw one line that crosses too many pixels.

@@ -3,11 +3,11 @@
 from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, Any
 
-from gamete.evaluation.command import Command
-from gamete.evaluation.plain import PlainEvaluator
-from gamete.evaluation.pooled import PooledEvaluator
-from gamete.evaluation.recorded import RecordedEvaluator
-from gamete.evaluation.work import Evaluator
+from gamete.evaluation.command.command import Command
+from gamete.evaluation.evaluators.plain import PlainEvaluator
+from gamete.evaluation.evaluators.pooled import PooledEvaluator
+from gamete.evaluation.evaluators.recorded import RecordedEvaluator
+from gamete.evaluation.queue import Evaluator
 from gamete.run.engine import Engine
 from gamete.run.settings import Settings
 
@@ -42,7 +42,7 @@ def start_costly(
             evaluator = RecordedEvaluator(fitness, journal)
     engine: Engine
     if pool and settings.asynchronous:
-        from gamete.run.asynchronous import AsynchronousEngine
+        from gamete.run.ask_tell.asynchronous import AsynchronousEngine
 
         engine = AsynchronousEngine(settings, pool, journal)
     else:

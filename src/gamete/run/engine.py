@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 
 from gamete.algorithms.default import default_algorithm
-from gamete.algorithms.generation import Plan, new_plan
-from gamete.algorithms.noisy import start_noisy
-from gamete.algorithms.search import Phase
+from gamete.algorithms.protocol.generation import Plan, new_plan
+from gamete.algorithms.protocol.search import Phase
+from gamete.algorithms.wrappers.noisy import start_noisy
 from gamete.core.state import Context
-from gamete.core.steps import Program, Step
+from gamete.evaluation import scoring
 from gamete.evaluation.cache import Cache
-from gamete.evaluation.plain import BatchEvaluator
-from gamete.evaluation.pooled import PooledEvaluator
-from gamete.evaluation.work import REJECTED, Evaluator, Work
+from gamete.evaluation.evaluators.plain import BatchEvaluator
+from gamete.evaluation.evaluators.pooled import PooledEvaluator
+from gamete.evaluation.queue import REJECTED, EvaluationQueue, Evaluator
+from gamete.jit.steps import Program, Step
 from gamete.operators.custom import rewrite_each
-from gamete.run import tally
-from gamete.run.books import Books
 from gamete.run.loop import bind_loop
+from gamete.run.recording.recorder import Recorder
 from gamete.run.settings import Settings
 from gamete.run.stopping import IDLE_ROWS, REASONS, Limits, stop_reason
 from gamete.spaces.layout import Decoder, Layout
@@ -36,14 +36,14 @@ class Engine:
             (not evaluator or evaluator.caches) if settings.cache is None else settings.cache
         )
         sign = float(settings.goals.signs[0])
-        context = self.context = Context(settings.seed, sign, clock=settings.new_clock())
-        clock = context.record("clock", context.clock)
+        context = self.context = Context(settings.seed, sign, counters=settings.new_counters())
+        counters = context.record("clock", context.counters)
         batch = context.record("batch", context.batch)
         context.control.max_evals = settings.limits.max_evals
 
         task = settings.task(self.caches)
         algorithm = settings.algorithm or default_algorithm(
-            task, clock.horizon_evaluations, settings.counts_generations
+            task, counters.horizon_evaluations, settings.counts_generations
         )
         start = partial(start_noisy, algorithm) if task.noisy else algorithm.start
         self.search = start(task, context.within("algorithm"))
@@ -53,12 +53,14 @@ class Engine:
         whole_batch = evaluator is None or evaluator.whole_batch
         capacity = len(genes) if whole_batch else 1 + _QUEUE_BYTES // layout.solution_bytes
         skip_errors = settings.on_error == "skip"
-        self.work = Work(context, layout, genes, capacity, settings.goals.names, skip_errors)
+        self.queue = EvaluationQueue(
+            context, layout, genes, capacity, settings.goals.names, skip_errors
+        )
         self.status = context.array("status", len(genes), np.int64)
-        self.books = Books(context, settings, self.search, self.work, self.status)
-        self._settle = [Program(steps) for steps in self.books.settle]
+        self.recorder = Recorder(context, settings, self.search, self.queue, self.status)
+        self._settle = [Program(steps) for steps in self.recorder.settle]
 
-        self._prepare: list[Step] = [tally.mark_waiting.bind(batch, self.status)]
+        self._prepare: list[Step] = [scoring.mark_waiting.bind(batch, self.status)]
         self._remember: list[Step] = []
         self._score: list[Step] = []
         if repair := settings.repair:
@@ -69,8 +71,15 @@ class Engine:
         if evaluator is not None:
             self._add_evaluator(evaluator)
         phases = self.search.opening, self.search.later
-        self.plans = list(map(self._plan, phases, self.books.settle))
-        arguments = batch, clock, settings.limits, context.control, self.search.block, whole_batch
+        self.plans = list(map(self._plan, phases, self.recorder.settle))
+        arguments = (
+            batch,
+            counters,
+            settings.limits,
+            context.control,
+            self.search.block,
+            whole_batch,
+        )
         self._loops = [bind_loop(plan, *arguments) for plan in self.plans]
 
     def _rejecter(self, valid: Callable[[Any], Any]) -> Step:
@@ -86,26 +95,26 @@ class Engine:
         return reject_invalid
 
     def _add_evaluator(self, evaluator: Evaluator) -> None:
-        context, status, queue = self.context, self.status, self.work.queue
+        context, status, entries = self.context, self.status, self.queue.entries
         genes, scores = self.search.candidates["genes"], self.search.candidates["scores"]
         if self.caches:
             cache = Cache(context.within("cache"), self.layout, genes, scores, status)
             self._prepare.append(cache.recall)
             self._remember.append(cache.remember)
-        decoder, is_batch = self.work.decoder, isinstance(evaluator, BatchEvaluator)
+        decoder, is_batch = self.queue.decoder, isinstance(evaluator, BatchEvaluator)
         self._score = [
-            tally.claim.bind(context.batch, context.clock, context.control, status, queue),
+            scoring.claim.bind(context.batch, context.counters, context.control, status, entries),
             *([] if is_batch and decoder.stacks_directly else decoder.steps),
-            evaluator.bind(self.work),
+            evaluator.bind(self.queue),
         ]
 
     def _plan(self, phase: Phase, settle: list[Step]) -> Plan:
-        update = [*self._remember, *phase.update, *self.books.close]
+        update = [*self._remember, *phase.update, *self.recorder.close]
         if self.settings.callback:
             update.append(
-                partial(_call_back, self.settings.callback, self.books, self.settings.limits)
+                partial(_call_back, self.settings.callback, self.recorder, self.settings.limits)
             )
-        update.append(tally.end_generation.bind(self.context.clock))
+        update.append(scoring.end_generation.bind(self.context.counters))
         score = [*self._score, *settle]
         return new_plan(phase.propose, phase.vary, phase.improve, self._prepare, score, update)
 
@@ -127,14 +136,14 @@ class Engine:
 
     def stop_reason(self) -> str:
         """Why the run must stop, or "" if it may go on."""
-        clock, batch, control = self.context.clock, self.context.batch, self.context.control
+        counters, batch, control = self.context.counters, self.context.batch, self.context.control
         if batch.is_open and batch.done == batch.size:
             return ""
-        return REASONS[stop_reason(clock, self.settings.limits, control, bool(batch.is_open))]
+        return REASONS[stop_reason(counters, self.settings.limits, control, bool(batch.is_open))]
 
 
-def _call_back(callback: Callable[[Any], Any], books: Books, limits: Limits) -> None:
-    answer = callback(books.view())
+def _call_back(callback: Callable[[Any], Any], recorder: Recorder, limits: Limits) -> None:
+    answer = callback(recorder.view())
     # Only True stops: a callback that ends with file.write(...) returns a count.
     if isinstance(answer, bool | np.bool_) and answer:
         limits.asked_to_stop = 1

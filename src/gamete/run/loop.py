@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from gamete.algorithms.generation import Plan, close_batch, make_block, open_batch
-from gamete.core.clock import Batch, Clock, Control
-from gamete.core.steps import Step, execute, step
+from gamete.algorithms.protocol.generation import Plan, close_batch, make_block, open_batch
+from gamete.core.counters import Batch, Control, Counters
+from gamete.jit.steps import Step, execute, step
 from gamete.run.stopping import Limits, stop_reason
 
 
 def drive(
     plan: Plan,
     batch: Batch,
-    clock: Clock,
+    counters: Counters,
     limits: Limits,
     control: Control,
     block: int,
@@ -23,7 +23,7 @@ def drive(
             close_batch(batch, plan)
             if batch.closed == 1:
                 return
-        elif control.paused or stop_reason(clock, limits, control, batch.is_open != 0):
+        elif control.paused or stop_reason(counters, limits, control, batch.is_open != 0):
             return
         elif not batch.is_open:
             open_batch(batch, plan)

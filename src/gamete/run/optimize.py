@@ -5,11 +5,11 @@ from contextlib import ExitStack
 from typing import Any, Unpack
 
 from gamete.core.errors import Interrupted
-from gamete.evaluation.choice import choose_evaluator
-from gamete.evaluation.command import Command
+from gamete.evaluation.command.command import Command
+from gamete.evaluation.evaluators.choice import choose_evaluator
 from gamete.run.engine import Engine
 from gamete.run.progress import explaining_compilation, is_watched
-from gamete.run.result import Result
+from gamete.run.results.result import Result
 from gamete.run.runner import interrupted, run
 from gamete.run.settings import Keywords, Settings
 from gamete.spaces.layout import Layout

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 
-from gamete.core.clock import Clock, progress
-from gamete.core.kernel_cache import on_compile
+from gamete.core.counters import Counters, progress
+from gamete.jit.kernel_cache import on_compile
 
 
 def is_watched() -> bool:
@@ -39,7 +39,7 @@ def _explain() -> None:
 
 
 @contextmanager
-def progress_bar(shown: bool, clock: Clock, sign: float) -> Iterator[Callable[[], None]]:
+def progress_bar(shown: bool, counters: Counters, sign: float) -> Iterator[Callable[[], None]]:
     """Yield a function that brings the bar up to date."""
     if not shown:
         yield lambda: None
@@ -50,16 +50,16 @@ def progress_bar(shown: bool, clock: Clock, sign: float) -> Iterator[Callable[[]
     # In a notebook Rich would want ipywidgets; a notebook redraws a terminal's line well enough.
     console = Console(stderr=True, force_jupyter=False, force_terminal=_in_notebook() or None)
     columns = BarColumn(bar_width=20), TimeElapsedColumn(), TextColumn("{task.description}")
-    horizons = clock.horizon_evaluations, clock.horizon_generations, clock.horizon_seconds
+    horizons = counters.horizon_evaluations, counters.horizon_generations, counters.horizon_seconds
     # Rich prints captured output on its own console, which must not swallow a pipe's.
     with Progress(*columns, console=console, redirect_stdout=_is_terminal(sys.stdout)) as bar:
         task = bar.add_task("", total=1 if min(horizons) < math.inf else None)
 
         def update() -> None:
-            best = "" if math.isnan(clock.best) else f"best {sign * clock.best:.10g}, "
-            failed = f", {clock.failures:,} failed" if clock.failures else ""
-            text = f"{best}{clock.evaluations:,} evaluations{failed}"
-            bar.update(task, completed=progress(clock), description=text)
+            best = "" if math.isnan(counters.best) else f"best {sign * counters.best:.10g}, "
+            failed = f", {counters.failures:,} failed" if counters.failures else ""
+            text = f"{best}{counters.evaluations:,} evaluations{failed}"
+            bar.update(task, completed=progress(counters), description=text)
 
         yield update
         bar.update(task, total=1, completed=1)

@@ -10,10 +10,10 @@ from traceback import walk_stack
 from typing import TYPE_CHECKING
 
 from gamete.core.errors import EvaluationError, Interrupted
-from gamete.evaluation.compiled import WrongOutputCountError
+from gamete.evaluation.evaluators.compiled import WrongOutputCountError
 from gamete.run.engine import Engine
 from gamete.run.progress import progress_bar
-from gamete.run.result import Result
+from gamete.run.results.result import Result
 from gamete.run.ticker import ticking
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def run(engine: Engine, show_progress: bool, store: "Store | None" = None) -> Re
     try:
         reason = _run_until_stopped(engine, show_progress, store)
         engine.wind_down(GRACE_SECONDS)
-        result = engine.books.result(reason)
+        result = engine.recorder.result(reason)
         if store:
             store.save(result, reason)
     except KeyboardInterrupt:
@@ -37,7 +37,7 @@ def run(engine: Engine, show_progress: bool, store: "Store | None" = None) -> Re
         vars(error)["result"] = _salvage(engine, store, "error")
         raise
     if result is None:
-        raise _nothing_succeeded(engine) from engine.work.log.first_cause
+        raise _nothing_succeeded(engine) from engine.queue.log.first_cause
     if not result.feasible:
         broken = result.summary()["infeasible"]
         _warn(f"no feasible solution was found; the nearest misses {broken}")
@@ -55,7 +55,7 @@ def _salvage(engine: Engine, store: "Store | None", reason: str) -> Result | Non
     """Keep what has finished. A second error must not hide the one that ended the run."""
     with suppress(Exception):
         engine.wind_down(0)
-    result = engine.books.result(reason)
+    result = engine.recorder.result(reason)
     if store:
         with suppress(OSError):
             store.save_broken_off(result, reason)
@@ -63,11 +63,11 @@ def _salvage(engine: Engine, store: "Store | None", reason: str) -> Result | Non
 
 
 def _run_until_stopped(engine: Engine, show_progress: bool, store: "Store | None") -> str:
-    clock, control = engine.context.clock, engine.context.control
-    started = time.monotonic() - clock.seconds
+    counters, control = engine.context.counters, engine.context.control
+    started = time.monotonic() - counters.seconds
     with (
-        progress_bar(show_progress, clock, engine.context.sign) as show,
-        ticking(control, engine.settings.limits.max_time - clock.seconds),
+        progress_bar(show_progress, counters, engine.context.sign) as show,
+        ticking(control, engine.settings.limits.max_time - counters.seconds),
     ):
         while not (reason := engine.stop_reason()):
             control.paused = 0
@@ -77,7 +77,7 @@ def _run_until_stopped(engine: Engine, show_progress: bool, store: "Store | None
                 _handle_compiled_error(engine, error)
             finally:
                 engine.settle()  # Calls that returned before an exception still count.
-                clock.seconds = time.monotonic() - started
+                counters.seconds = time.monotonic() - started
             show()
             if store:
                 store.save_if_due()
@@ -86,14 +86,14 @@ def _run_until_stopped(engine: Engine, show_progress: bool, store: "Store | None
 
 def _handle_compiled_error(engine: Engine, error: Exception) -> None:
     """Treat an exception from a compiled fitness as a Python evaluator treats its own."""
-    work, flight = engine.work, engine.work.queue.flight
-    if not flight.calls or flight.entry < 0:
+    queue, in_flight = engine.queue, engine.queue.entries.in_flight
+    if not in_flight.calls or in_flight.entry < 0:
         raise error
-    given = partial(work.solution, flight.entry)
+    given = partial(queue.solution, in_flight.entry)
     if isinstance(error, WrongOutputCountError):
-        work.refuse(f"it must return {len(work.names)} ({', '.join(work.names)})", given())
-    work.raised(range(flight.entry, flight.entry + 1), error, given)
-    flight.calls = 0
+        queue.refuse(f"it must return {len(queue.names)} ({', '.join(queue.names)})", given())
+    queue.raised(range(in_flight.entry, in_flight.entry + 1), error, given)
+    in_flight.calls = 0
 
 
 def interrupted(result: Result | None) -> Interrupted:
@@ -110,13 +110,13 @@ def interrupted(result: Result | None) -> Interrupted:
 
 
 def _nothing_succeeded(engine: Engine) -> Exception:
-    if not engine.context.clock.evaluations:
+    if not engine.context.counters.evaluations:
         return ValueError(
-            f"valid rejected all {engine.context.clock.idle_rows:,} candidates. A constraint or"
+            f"valid rejected all {engine.context.counters.idle_rows:,} candidates. A constraint or"
             " `repair` can guide the search to rare solutions, and `initial` can start it on one"
         )
-    first = engine.work.log.failures()[0]
-    count = engine.context.clock.evaluations
+    first = engine.queue.log.failures()[0]
+    count = engine.context.counters.evaluations
     error = EvaluationError(f"all {count:,} evaluations failed. The first: {first.message}")
     error.solution = first.solution
     return error

@@ -10,13 +10,13 @@ from typing import Any, Literal, TypedDict
 
 import numpy as np
 
-from gamete.algorithms.search import Algorithm, Task
+from gamete.algorithms.protocol.search import Algorithm, Task
 from gamete.core import checks
-from gamete.core.arrays import Bools, Words
-from gamete.core.clock import Clock, new_clock
+from gamete.core.counters import Counters, new_counters
 from gamete.core.goals import Constraint, Goals
+from gamete.jit.arrays import Bools, Words
+from gamete.run.results.view import GenerationView
 from gamete.run.stopping import Limits, new_limits
-from gamete.run.view import GenerationView
 from gamete.spaces.layout import Layout
 
 MAX_CONCURRENCY = 100_000
@@ -143,15 +143,15 @@ class Settings:
                 return False
         return True
 
-    def new_clock(self) -> Clock:
+    def new_counters(self) -> Counters:
         """A clock with the horizon, which by default is this call's budget."""
         if self.stored_horizon is not None:
-            return new_clock(*self.stored_horizon)
+            return new_counters(*self.stored_horizon)
         if self.horizon is not None:
-            return new_clock(self.horizon)
+            return new_counters(self.horizon)
         counts = self.limits.max_evals, self.limits.max_generations
         evaluations, generations = (math.inf if n == checks.LARGEST else max(n, 1) for n in counts)
-        return new_clock(evaluations, generations, self.limits.max_time)
+        return new_counters(evaluations, generations, self.limits.max_time)
 
 
 def refuse_unknown(keywords: Iterable[str], known: Collection[str], noun: str = "keyword") -> None:

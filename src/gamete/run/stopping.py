@@ -3,9 +3,9 @@
 import math
 
 from gamete.core import checks
-from gamete.core.clock import Clock, Control
-from gamete.core.kernels import inline
-from gamete.core.records import Record, record
+from gamete.core.counters import Control, Counters
+from gamete.jit.kernels import inline
+from gamete.jit.records import Record, record
 
 DEFAULT_MAX_EVALS = 10_000
 
@@ -62,31 +62,31 @@ def new_limits(
 
 
 @inline
-def stop_reason(clock: Clock, limits: Limits, control: Control, mid_generation: bool) -> int:
+def stop_reason(counters: Counters, limits: Limits, control: Control, mid_generation: bool) -> int:
     """Why the run must stop now, or GO.
 
     Only the budgets of evaluations and time cut a generation short. The rest wait for its end, so
     that a run does not depend on how many candidates are evaluated at once.
     """
-    spent = clock.evaluations >= limits.max_evals
-    late = control.out_of_time != 0 and clock.evaluations + clock.idle_rows > 0
+    spent = counters.evaluations >= limits.max_evals
+    late = control.out_of_time != 0 and counters.evaluations + counters.idle_rows > 0
     if mid_generation and not (spent or late):
         return GO
-    if clock.best <= limits.target:
+    if counters.best <= limits.target:
         return TARGET
     if limits.asked_to_stop:
         return CALLBACK
     if spent:
         return MAX_EVALS
-    if clock.generation > limits.max_generations:
+    if counters.generation > limits.max_generations:
         return MAX_GENERATIONS
-    if clock.generation - clock.improved_in > limits.patience:
+    if counters.generation - counters.improved_in > limits.patience:
         return PATIENCE
     if (
-        clock.idle_rows >= limits.idle_rows
-        and clock.generation - clock.evaluated_in > IDLE_GENERATIONS
+        counters.idle_rows >= limits.idle_rows
+        and counters.generation - counters.evaluated_in > IDLE_GENERATIONS
     ):
         return EXHAUSTED
-    if clock.failures >= HOPELESS_FAILURES and clock.failures == clock.evaluations:
+    if counters.failures >= HOPELESS_FAILURES and counters.failures == counters.evaluations:
         return FAILING
     return MAX_TIME if late else GO

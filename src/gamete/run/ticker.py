@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from gamete.core.clock import Control
+from gamete.core.counters import Control
 
 TICK_SECONDS = 0.1
 

@@ -9,13 +9,13 @@ from sklearn.model_selection._search import BaseSearchCV
 from sklearn.utils import check_random_state, get_tags
 
 from gamete.algorithms.default import default_algorithm, screened_ga
-from gamete.algorithms.screened.features import can_screen
-from gamete.algorithms.search import Algorithm, Search, Task
+from gamete.algorithms.protocol.search import Algorithm, Search, Task
 from gamete.core import checks
 from gamete.core.state import Context
-from gamete.run.study import Study
+from gamete.run.ask_tell.study import Study
 from gamete.sklearn.parameters import Parameters
 from gamete.sklearn.rounds import Rounds
+from gamete.surrogates.features import can_screen
 
 
 class GeneticSearchCV(BaseSearchCV):  # type: ignore[misc]
@@ -111,7 +111,7 @@ class _Tuner:
     """The default algorithm. A score moves in steps, which would mislead a method for slopes."""
 
     def start(self, task: Task, context: Context) -> Search:
-        budget = context.clock.horizon_evaluations
+        budget = context.counters.horizon_evaluations
         if can_screen(task.layout):
             return screened_ga(task, budget).start(task, context)
         return default_algorithm(task, budget, generational=False).start(task, context)

@@ -14,9 +14,9 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gamete.algorithms.ga import GA
-from gamete.algorithms.search import Algorithm
+from gamete.algorithms.protocol.search import Algorithm
 from gamete.core import checks
-from gamete.core.arrays import Array, Bools, Ints
+from gamete.jit.arrays import Array, Bools, Ints
 from gamete.operators.survival import Plus
 from gamete.sklearn.search import GeneticSearchCV
 from gamete.spaces.bits import Bits

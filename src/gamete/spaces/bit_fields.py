@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gamete.core import checks
-from gamete.core.arrays import Array, Bools, Floats, Ints
-from gamete.core.kernels import inline
 from gamete.core.population import Genes
-from gamete.core.records import Count
-from gamete.core.steps import Program, Step, step
+from gamete.jit.arrays import Array, Bools, Floats, Ints
+from gamete.jit.kernels import inline
+from gamete.jit.records import Count
+from gamete.jit.steps import Program, Step, step
 from gamete.spaces.bits import pack_bits, random_bits
 from gamete.spaces.field_codes import Code, FieldCode, as_bits, spell
 from gamete.spaces.numbers import Real, as_whole

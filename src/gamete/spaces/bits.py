@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from gamete.core.arrays import Array, Bools, Words
-from gamete.core.intrinsics import spread_bits
 from gamete.core.population import Genes, genes_of
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Array, Bools, Words
+from gamete.jit.intrinsics import spread_bits
+from gamete.jit.steps import Step, step
 from gamete.spaces.space import Rows, Shape, Space, When, require_all
 
 

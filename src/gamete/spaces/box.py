@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Bools, Floats, Ints, Words
-from gamete.core.kernels import inline, routine
 from gamete.core.population import copy_row
+from gamete.jit.arrays import Bools, Floats, Ints, Words
+from gamete.jit.kernels import inline, routine
 from gamete.spaces.layout import Layout
 from gamete.spaces.numbers import Numbers
 from gamete.spaces.simplex import Simplex

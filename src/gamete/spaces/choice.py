@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Array
+from gamete.jit.arrays import Array
 from gamete.spaces.items import Items
 from gamete.spaces.space import Shape, Space, When
 

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Bools, Ints, Words
-from gamete.core.kernels import kernel, routine
 from gamete.core.population import copy_row
-from gamete.core.steps import step
+from gamete.jit.arrays import Bools, Ints, Words
+from gamete.jit.kernels import kernel, routine
+from gamete.jit.steps import step
 from gamete.spaces.parts import Part
 from gamete.spaces.space import Rows
 

@@ -8,10 +8,10 @@ from typing import Any, Literal
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Array, Bools, Ints
 from gamete.core.packed import mirrored, read_bits
 from gamete.core.population import Genes, genes_of
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Array, Bools, Ints
+from gamete.jit.steps import Step, step
 from gamete.spaces.space import Rows
 
 #: A name, or a pair of functions: from a field's bits to an integer, and back.

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Array, Floats, Ints
-from gamete.core.kernels import inline
 from gamete.core.population import Genes, genes_of
-from gamete.core.steps import step
+from gamete.jit.arrays import Array, Floats, Ints
+from gamete.jit.kernels import inline
+from gamete.jit.steps import step
 from gamete.spaces.space import Rows, require_all
 
 _MAX_STEPS = 2.0**50

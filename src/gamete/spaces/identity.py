@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Bools, Words
-from gamete.core.kernels import inline
 from gamete.core.random import word
+from gamete.jit.arrays import Bools, Words
+from gamete.jit.kernels import inline
 from gamete.spaces.conditions import Conditions, blank_inactive
 from gamete.spaces.layout import Layout
 

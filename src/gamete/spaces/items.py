@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Array, Ints
+from gamete.jit.arrays import Array, Ints
 
 
 class Items:

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Array, Words
-from gamete.core.records import Count
-from gamete.core.steps import Program, Step
+from gamete.jit.arrays import Array, Words
+from gamete.jit.records import Count
+from gamete.jit.steps import Program, Step
 from gamete.spaces.conditions import active_parts, conditions_of, mark_listed
 from gamete.spaces.parts import Part, SearchSpace, parts_of
 from gamete.spaces.space import Rows, Space

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gamete.core import checks
-from gamete.core.arrays import Array, Floats
 from gamete.core.population import Genes
-from gamete.core.steps import Step
+from gamete.jit.arrays import Array, Floats
+from gamete.jit.steps import Step
 from gamete.spaces.grid import new_grid, steps_to, unpack_grid
 from gamete.spaces.space import Rows, Shape, Space, When, require_all
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Array
+from gamete.jit.arrays import Array
 from gamete.spaces.items import Items
 from gamete.spaces.numbers import as_whole
 from gamete.spaces.space import MAX_GENES, Space, When, require_all

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from gamete.core import checks
-from gamete.core.arrays import Words
 from gamete.core.population import Genes
+from gamete.jit.arrays import Words
 from gamete.spaces.space import Space
 
 MAX_DEPTH = 16

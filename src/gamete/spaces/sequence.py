@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Array, Ints, Words
-from gamete.core.kernels import inline
 from gamete.core.population import Genes
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Array, Ints, Words
+from gamete.jit.kernels import inline
+from gamete.jit.steps import Step, step
 from gamete.spaces.bits import Bits
 from gamete.spaces.choice import Choice
 from gamete.spaces.numbers import Integer, Numbers

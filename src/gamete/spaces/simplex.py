@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Array, Floats
-from gamete.core.clock import Batch
-from gamete.core.kernels import arithmetic
+from gamete.core.counters import Batch
 from gamete.core.population import Genes, genes_of
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Array, Floats
+from gamete.jit.kernels import arithmetic
+from gamete.jit.steps import Step, step
 from gamete.spaces.numbers import Real
 from gamete.spaces.space import MAX_GENES, When
 

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Array, Ints, aligned_zeros
-from gamete.core.clock import Batch
+from gamete.core.counters import Batch
 from gamete.core.population import Genes, gather_rows
-from gamete.core.records import Count
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Array, Ints, aligned_zeros
+from gamete.jit.records import Count
+from gamete.jit.steps import Step, step
 
 MAX_GENES = 100_000_000
 MAX_AXES = 16

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gamete.core.arrays import Array, Words
+from gamete.jit.arrays import Array, Words
 from gamete.spaces.bits import Bits, pack_bits
 from gamete.spaces.layout import Layout
 from gamete.spaces.numbers import Integer, Real

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import gamete as gm
-from gamete.evaluation.choice import choose_evaluator
+from gamete.evaluation.evaluators.choice import choose_evaluator
 from gamete.problems import ClauseWeighting, Distinct, MaxSat
 from gamete.run.engine import Engine
 from gamete.run.runner import run

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import gamete as gm
-from gamete.evaluation.choice import choose_evaluator
+from gamete.evaluation.evaluators.choice import choose_evaluator
 from gamete.problems import EAX, OrOpt, Tour
 from gamete.problems.tours import neighbours
 from gamete.problems.tours.eax.cycles import new_cycles, trace_cycles

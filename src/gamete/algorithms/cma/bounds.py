@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from gamete.core.kernels import inline
+from gamete.jit.kernels import inline
 
 _MARGIN = 0.02
 _PERIOD = 2 + 4 * _MARGIN

@@ -13,16 +13,16 @@ from gamete.algorithms.cma.distribution import (
     sample,
 )
 from gamete.algorithms.cma.update import adapt, watch
-from gamete.algorithms.costs import single_cost
-from gamete.algorithms.points import PointRows, box_for
-from gamete.algorithms.search import Phase, Search, Task
+from gamete.algorithms.protocol.costs import single_cost
+from gamete.algorithms.protocol.points import PointRows, box_for
+from gamete.algorithms.protocol.search import Phase, Search, Task
 from gamete.core import checks
-from gamete.core.arrays import Floats, Ints
-from gamete.core.clock import Batch
+from gamete.core.counters import Batch
 from gamete.core.feasibility import rank_by_feasibility
 from gamete.core.random import batch_stream, uniform, word
 from gamete.core.state import Context
-from gamete.core.steps import step
+from gamete.jit.arrays import Floats, Ints
+from gamete.jit.steps import step
 from gamete.operators.breeding import block_rows
 
 MAX_FULL_AXES = 2000

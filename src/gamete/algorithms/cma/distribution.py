@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gamete.algorithms.cma.tiles import TILE, combine
-from gamete.core.arrays import Floats, Ints, aligned_zeros
-from gamete.core.kernels import arithmetic, routine
 from gamete.core.random import Stream
-from gamete.core.records import Record, record
 from gamete.core.state import Context
+from gamete.jit.arrays import Floats, Ints, aligned_zeros
+from gamete.jit.kernels import arithmetic, routine
+from gamete.jit.records import Record, record
 from gamete.operators.normal import normal
 from gamete.spaces.box import Box
 

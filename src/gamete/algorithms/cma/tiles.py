@@ -9,8 +9,8 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, overload
 
-from gamete.core.arrays import Floats
-from gamete.core.kernel_cache import note_source
+from gamete.jit.arrays import Floats
+from gamete.jit.kernel_cache import note_source
 
 note_source(__name__)
 TILE = 32

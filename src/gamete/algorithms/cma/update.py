@@ -4,10 +4,10 @@ import math
 
 from gamete.algorithms.cma.distribution import Distribution, dot
 from gamete.algorithms.cma.tiles import TILE, combine
-from gamete.core.arrays import Floats, Ints
 from gamete.core.feasibility import is_feasible
-from gamete.core.kernels import inline, routine
 from gamete.core.ranking import sort_rows
+from gamete.jit.arrays import Floats, Ints
+from gamete.jit.kernels import inline, routine
 
 _SMALLEST_STEP = 1e-12  # Of the box's width.
 _WORST_CONDITION = 1e15

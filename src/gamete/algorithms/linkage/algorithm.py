@@ -5,14 +5,14 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
-from gamete.algorithms.costs import single_cost
 from gamete.algorithms.linkage.genome import new_genome, refusal
 from gamete.algorithms.linkage.judging import judge
 from gamete.algorithms.linkage.lanes import SIZE_CLASS, Team, Trials, new_known, new_lanes
 from gamete.algorithms.linkage.offering import offer
 from gamete.algorithms.linkage.pyramid import new_pyramid
 from gamete.algorithms.linkage.tree import new_workshop
-from gamete.algorithms.search import Phase, Search, Task
+from gamete.algorithms.protocol.costs import single_cost
+from gamete.algorithms.protocol.search import Phase, Search, Task
 from gamete.core import checks
 from gamete.core.population import Population
 from gamete.core.state import Context, Generators

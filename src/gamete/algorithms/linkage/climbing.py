@@ -2,10 +2,10 @@
 
 from gamete.algorithms.linkage.genome import allele_in, put
 from gamete.algorithms.linkage.lanes import CLIMBING, Lane, Team, next_stream
-from gamete.core.arrays import Array, Floats, Ints
-from gamete.core.kernels import inline
 from gamete.core.random import uniform
 from gamete.core.ranking import sort_rows
+from gamete.jit.arrays import Array, Floats, Ints
+from gamete.jit.kernels import inline
 
 
 @inline

@@ -5,9 +5,9 @@ An *allele* is one value of one gene. Alleles are numbered through the whole gen
 
 import numpy as np
 
-from gamete.core.arrays import Array, Ints
-from gamete.core.kernels import inline
-from gamete.core.records import Record, record
+from gamete.jit.arrays import Array, Ints
+from gamete.jit.kernels import inline
+from gamete.jit.records import Record, record
 from gamete.spaces.bits import Bits
 from gamete.spaces.choice import Choice
 from gamete.spaces.layout import Layout

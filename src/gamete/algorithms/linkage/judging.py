@@ -15,12 +15,12 @@ from gamete.algorithms.linkage.lanes import (
     Trials,
     beats,
 )
-from gamete.core.arrays import Floats, Ints
-from gamete.core.clock import Batch
+from gamete.core.counters import Batch
 from gamete.core.feasibility import widen_scales
-from gamete.core.kernels import inline
 from gamete.core.population import copy_row
-from gamete.core.steps import step
+from gamete.jit.arrays import Floats, Ints
+from gamete.jit.kernels import inline
+from gamete.jit.steps import step
 
 
 @inline

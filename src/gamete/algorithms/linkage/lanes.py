@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Array, Floats, Ints
 from gamete.core.feasibility import is_feasible, violation
-from gamete.core.kernels import inline, routine
 from gamete.core.random import Stream, word
 from gamete.core.ranking import better
-from gamete.core.records import Record, record
 from gamete.core.state import Context
+from gamete.jit.arrays import Array, Floats, Ints
+from gamete.jit.kernels import inline, routine
+from gamete.jit.records import Record, record
 
 IDLE, STARTING, CLIMBING, MIXING = range(4)
 #: A trial's tags: its lane; that lane's serial number; whether the lane waits for it; and for a

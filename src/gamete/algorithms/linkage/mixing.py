@@ -14,9 +14,9 @@ from gamete.algorithms.linkage.lanes import (
 )
 from gamete.algorithms.linkage.pyramid import LEVELS, Pyramid, admit, donate
 from gamete.algorithms.linkage.tree import Workshop, cluster, measure
-from gamete.core.arrays import Array, Floats, Ints
-from gamete.core.kernels import inline
 from gamete.core.random import uniform
+from gamete.jit.arrays import Array, Floats, Ints
+from gamete.jit.kernels import inline
 
 _MEMORY = 1024  # A tally of more trials than this is halved, so that it follows the search.
 

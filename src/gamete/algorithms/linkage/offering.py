@@ -24,11 +24,11 @@ from gamete.algorithms.linkage.mixing import next_mix, rise
 from gamete.algorithms.linkage.pyramid import Pyramid
 from gamete.algorithms.linkage.starting import draw, renew
 from gamete.algorithms.linkage.tree import Workshop
-from gamete.core.arrays import Array, Ints
-from gamete.core.clock import Batch
-from gamete.core.kernels import inline
+from gamete.core.counters import Batch
 from gamete.core.population import copy_row
-from gamete.core.steps import step
+from gamete.jit.arrays import Array, Ints
+from gamete.jit.kernels import inline
+from gamete.jit.steps import step
 
 #: A lane stops waiting for its trials after this many updates without news. They may be lost.
 _PATIENCE = 3

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gamete.algorithms.linkage.genome import allele_in, put
-from gamete.core.arrays import Array, Floats, Ints, Words
-from gamete.core.intrinsics import lowest_bit
-from gamete.core.kernels import inline, routine
 from gamete.core.random import Stream, below
-from gamete.core.records import Record, record
 from gamete.core.state import Context
+from gamete.jit.arrays import Array, Floats, Ints, Words
+from gamete.jit.intrinsics import lowest_bit
+from gamete.jit.kernels import inline, routine
+from gamete.jit.records import Record, record
 
 #: A full level forgets its oldest member.
 LEVELS, MEMBERS = 24, 1024

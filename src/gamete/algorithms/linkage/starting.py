@@ -4,10 +4,10 @@ import math
 
 from gamete.algorithms.linkage.genome import allele_in, put
 from gamete.algorithms.linkage.lanes import STARTING, Known, Lane, Team, next_stream
-from gamete.core.arrays import Array, Floats, Ints
-from gamete.core.kernels import inline
 from gamete.core.population import copy_row
 from gamete.core.random import below, uniform
+from gamete.jit.arrays import Array, Floats, Ints
+from gamete.jit.kernels import inline
 
 _REDRAWN = 6  # Genes in a spare trial, on average. A redrawn gene may come out as it was.
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from gamete.algorithms.linkage.genome import Gene
 from gamete.algorithms.linkage.pyramid import MEMBERS, count_bits
-from gamete.core.arrays import Array, Floats, Ints, Words
-from gamete.core.kernels import inline, routine
 from gamete.core.random import Stream, below, uniform
 from gamete.core.ranking import sort_rows
+from gamete.jit.arrays import Array, Floats, Ints, Words
+from gamete.jit.kernels import inline, routine
 
 _SAME = 1e-6
 _CLOSED = 2**63 - 1

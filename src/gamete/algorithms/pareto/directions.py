@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from gamete.core.arrays import Floats
+from gamete.jit.arrays import Floats
 
 
 def lattice(objectives: int, divisions: int) -> Floats:

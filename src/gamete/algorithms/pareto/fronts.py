@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Floats, Ints
 from gamete.core.feasibility import is_feasible
 from gamete.core.pareto import front_numbers
-from gamete.core.records import Count
 from gamete.core.sort_keys import position_bits, write_keys
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Floats, Ints
+from gamete.jit.records import Count
+from gamete.jit.steps import Step, step
 
 _HUGE = 1e300  # Stands for an infinite objective, so that differences stay numbers.
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from gamete.algorithms.pareto.fronts import Fronts
 from gamete.algorithms.pareto.sorting_ga import SortingGA, Spreader
-from gamete.core.arrays import Floats, Words
-from gamete.core.kernels import inline
 from gamete.core.state import Context
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Floats, Words
+from gamete.jit.kernels import inline
+from gamete.jit.steps import Step, step
 
 _ONE = np.uint64(1)
 

@@ -7,9 +7,9 @@ import numpy as np
 from gamete.algorithms.pareto.directions import reference_directions
 from gamete.algorithms.pareto.fronts import in_python
 from gamete.algorithms.pareto.sorting_ga import SortingGA, Spreader
-from gamete.core.arrays import Floats, Ints
-from gamete.core.kernels import kernel
 from gamete.core.state import Context, Generators
+from gamete.jit.arrays import Floats, Ints
+from gamete.jit.kernels import kernel
 
 
 class NSGA3(SortingGA):

@@ -6,9 +6,9 @@ import numpy as np
 
 from gamete.algorithms.pareto.fronts import in_python
 from gamete.algorithms.pareto.sorting_ga import SortingGA, Spreader
-from gamete.core.arrays import Floats, Ints
 from gamete.core.pareto import contributions
 from gamete.core.state import Context
+from gamete.jit.arrays import Floats, Ints
 
 
 class SMSEMOA(SortingGA):

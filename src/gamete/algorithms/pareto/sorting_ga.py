@@ -8,11 +8,11 @@ import numpy as np
 
 from gamete.algorithms.ga import GA
 from gamete.algorithms.pareto.fronts import Fronts, sort_into_fronts
-from gamete.algorithms.search import Search, Task
-from gamete.core.arrays import Floats
+from gamete.algorithms.protocol.search import Search, Task
 from gamete.core.feasibility import rank_infeasible
 from gamete.core.state import Context
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Floats
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.selection import Tournament
 from gamete.operators.slots import SelectorSlot, VariationSlot

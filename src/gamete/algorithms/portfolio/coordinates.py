@@ -7,9 +7,9 @@ otherwise halve the interval in which a new best would need the gentlest curve.
 import numpy as np
 
 from gamete.algorithms.portfolio.line_search import vertex
-from gamete.core.arrays import Floats
-from gamete.core.records import Record, record
 from gamete.core.state import Context
+from gamete.jit.arrays import Floats
+from gamete.jit.records import Record, record
 
 _MOST_TRIALS = 400
 _FINEST = 1e-12

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gamete.core.arrays import Floats
-from gamete.core.records import Record, record
 from gamete.core.state import Context
+from gamete.jit.arrays import Floats
+from gamete.jit.records import Record, record
 
 #: A round of differences costs far more than a trial, so the line is searched quite closely.
 _WORTHWHILE = 0.02

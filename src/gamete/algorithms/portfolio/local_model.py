@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from gamete.algorithms.portfolio import quadratic_program
-from gamete.core.arrays import Floats
 from gamete.core.goals import Goals
 from gamete.core.state import Context
+from gamete.jit.arrays import Floats
 
 _MARGIN = 1e-11  # Steps aim this far inside each constraint, so that they end feasible.
 

@@ -5,14 +5,14 @@ from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 
-from gamete.algorithms.points import PointRows, box_for
-from gamete.algorithms.portfolio.director import Director
-from gamete.algorithms.search import Phase, Search, Task
+from gamete.algorithms.portfolio.scheduler import Scheduler
+from gamete.algorithms.protocol.points import PointRows, box_for
+from gamete.algorithms.protocol.search import Phase, Search, Task
 from gamete.core import checks
-from gamete.core.arrays import Floats
 from gamete.core.blas import on_one_thread
-from gamete.core.records import Record, record
 from gamete.core.state import Context, Generators
+from gamete.jit.arrays import Floats
+from gamete.jit.records import Record, record
 from gamete.operators.breeding import block_rows
 from gamete.spaces.box import Box
 
@@ -67,7 +67,7 @@ class Round(Record):
 class _Rounds:
     def __init__(self, task: Task, context: Context, box: Box) -> None:
         self._task, self._batch, self._generators = task, context.batch, Generators(context)
-        self._director = Director(task, context.within("director"), box)
+        self._director = Scheduler(task, context.within("director"), box)
         largest, axes, outputs = (
             self._director.largest_round,
             len(box.columns),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gamete.core.arrays import Floats
+from gamete.jit.arrays import Floats
 
 
 def solve(

@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from gamete.evaluation.groups import tie_group
+from gamete.evaluation.process_groups import tie_group
 from gamete.evaluation.replies import attempt
 from gamete.evaluation.workers.shipping import pack_reply
 

@@ -12,7 +12,7 @@ import cloudpickle
 from distributed import KilledWorker
 from distributed.comm import get_address_host
 
-from gamete.evaluation.launcher import Launcher
+from gamete.evaluation.command.launcher import Launcher
 from gamete.evaluation.replies import Reply
 from gamete.evaluation.workers import station
 from gamete.evaluation.workers.futures import FuturePool

@@ -13,7 +13,7 @@ from typing import Any
 
 import cloudpickle
 
-from gamete.evaluation.launcher import Launcher
+from gamete.evaluation.command.launcher import Launcher
 from gamete.evaluation.replies import Reply, attempt
 from gamete.evaluation.workers.pool import Job
 from gamete.evaluation.workers.shipping import WorkerError, pack_fitness, pack_reply, unpack_reply

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
-from gamete.evaluation.command import Command
-from gamete.evaluation.launcher import Launcher
+from gamete.evaluation.command.command import Command
+from gamete.evaluation.command.launcher import Launcher
 from gamete.evaluation.workers.futures import ExecutorPool
 from gamete.evaluation.workers.pool import Pool
 from gamete.evaluation.workers.shipping import pack_fitness

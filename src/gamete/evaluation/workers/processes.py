@@ -12,7 +12,7 @@ from typing import Any
 
 import cloudpickle
 
-from gamete.evaluation.groups import end_group, how_it_ended
+from gamete.evaluation.process_groups import end_group, how_it_ended
 from gamete.evaluation.replies import Reply
 from gamete.evaluation.workers.child import serve
 from gamete.evaluation.workers.pool import Job

@@ -13,7 +13,7 @@ from typing import Any
 
 from gamete.evaluation.replies import Reply, attempt
 from gamete.evaluation.workers.child import serve
-from gamete.evaluation.workers.nursery import Nursery
+from gamete.evaluation.workers.fork_server import ForkServer
 from gamete.evaluation.workers.processes import ProcessPool
 from gamete.evaluation.workers.shipping import pack_reply
 from gamete.evaluation.workers.spawning import spawn
@@ -48,10 +48,10 @@ class Station:
         self._launcher = pickle.loads(cargo.fitness) if cargo.is_command else None
         self._idle: list[ProcessPool] = []
         self._closed = False
-        self._nursery = Nursery(sharing)
+        self._fork_server = ForkServer(sharing)
         afresh = partial(spawn, serve, sharing, cargo.timeout is not None)
-        self._start = self._nursery.fork if sys.platform == "linux" else afresh
-        weakref.finalize(self, self._nursery.close)
+        self._start = self._fork_server.fork if sys.platform == "linux" else afresh
+        weakref.finalize(self, self._fork_server.close)
         weakref.finalize(self, _close_all, self._idle)
 
     def evaluate(self, solutions: list[Any]) -> list[Reply]:
@@ -79,7 +79,7 @@ class Station:
         if self._launcher:
             self._launcher.close()
         _close_all(self._idle)  # A busy one is closed by its own task, within a tenth of a second.
-        self._nursery.close()
+        self._fork_server.close()
 
 
 def _close_all(children: list[ProcessPool]) -> None:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from gamete.core import checks
-from gamete.core.clock import Batch
+from gamete.core.counters import Batch
 from gamete.core.random import batch_stream, uniform
-from gamete.core.steps import Step, step
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.line import Line, on_lines
 from gamete.operators.rates import Rate, check_rate

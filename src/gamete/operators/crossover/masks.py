@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gamete.core import checks
-from gamete.core.arrays import Array, Floats, Words
-from gamete.core.clock import Batch
-from gamete.core.intrinsics import lowest_bit
-from gamete.core.kernels import disjoint
+from gamete.core.counters import Batch
 from gamete.core.packed import swap_bits
 from gamete.core.population import Genes, genes_of
 from gamete.core.random import batch_stream, mask, word
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Array, Floats, Words
+from gamete.jit.intrinsics import lowest_bit
+from gamete.jit.kernels import disjoint
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.crossover.units import Boundary, check_boundary, length_and_unit
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gamete.core.arrays import Words
-from gamete.core.kernels import routine
+from gamete.jit.arrays import Words
+from gamete.jit.kernels import routine
 from gamete.operators.crossover.segments import SegmentCrossover, segment_kernel
 
 

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gamete.core import checks
-from gamete.core.arrays import Array, Words
-from gamete.core.kernels import disjoint
+from gamete.jit.arrays import Array, Words
+from gamete.jit.kernels import disjoint
 from gamete.operators.crossover.segments import SegmentCrossover, segment_kernel
 from gamete.operators.textbook import check_segment, equal_parents
 

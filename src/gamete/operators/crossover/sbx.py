@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Array, Floats, Ints, Words, aligned_zeros
-from gamete.core.clock import Batch
-from gamete.core.intrinsics import VECTOR
-from gamete.core.kernels import disjoint, inline, routine
+from gamete.core.counters import Batch
 from gamete.core.population import Genes, copy_row, genes_of
 from gamete.core.random import word
-from gamete.core.steps import Step, step
 from gamete.core.vector_math import expm1_single, log_single
+from gamete.jit.arrays import Array, Floats, Ints, Words, aligned_zeros
+from gamete.jit.intrinsics import VECTOR
+from gamete.jit.kernels import disjoint, inline, routine
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.line import Line, on_lines
 from gamete.operators.rates import Rate, bind_rate, check_rate, choose_pairs

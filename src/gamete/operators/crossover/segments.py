@@ -6,11 +6,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from gamete.core.arrays import Floats, Words
-from gamete.core.clock import Batch
+from gamete.core.counters import Batch
 from gamete.core.population import Genes, copy_row, genes_of
 from gamete.core.random import batch_stream, two_below, word
-from gamete.core.steps import Step, StepKernel, step_around
+from gamete.jit.arrays import Floats, Words
+from gamete.jit.steps import Step, StepKernel, step_around
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens
 from gamete.spaces.orders import Permutation

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gamete.core import checks
-from gamete.core.arrays import Array, Floats, Words
-from gamete.core.clock import Batch
-from gamete.core.kernels import inline
+from gamete.core.counters import Batch
 from gamete.core.population import Genes, genes_of
 from gamete.core.random import batch_stream, below, word
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Array, Floats, Words
+from gamete.jit.kernels import inline
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens
 from gamete.operators.textbook import as_genes

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gamete.core import checks
-from gamete.core.arrays import Array
 from gamete.core.population import Genes, genes_of
 from gamete.core.random import below
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Array
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, check_rate
 from gamete.operators.sites import GeneByGene, Sites, mutation_sites

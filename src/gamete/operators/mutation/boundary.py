@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from gamete.core.random import uniform
-from gamete.core.steps import Step, step
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.line import Line, on_lines
 from gamete.operators.rates import Rate, check_rate

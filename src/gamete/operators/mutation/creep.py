@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from gamete.core.arrays import Floats
 from gamete.core.population import Genes, genes_of
 from gamete.core.random import uniform
-from gamete.core.steps import Step, step
 from gamete.core.vector_math import power
+from gamete.jit.arrays import Floats
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.line import Line, on_lines
 from gamete.operators.rates import Rate, bind_size, check_rate, check_size, rate_at

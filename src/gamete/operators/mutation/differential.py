@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Floats
-from gamete.core.clock import Batch
+from gamete.core.counters import Batch
 from gamete.core.population import Genes, genes_of
 from gamete.core.random import batch_stream, below, uniform, word
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Floats
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.line import Line, on_lines
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens

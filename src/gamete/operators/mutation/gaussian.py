@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Floats
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Floats
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.line import Line, on_lines
 from gamete.operators.normal import normal

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from gamete.core.arrays import Floats
-from gamete.core.clock import Batch
+from gamete.core.counters import Batch
 from gamete.core.population import Genes, genes_of
 from gamete.core.random import batch_stream, below, word
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Floats
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.mutation.reset import redraw
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens

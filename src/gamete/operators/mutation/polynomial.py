@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.kernels import inline
 from gamete.core.random import Stream, uniform
-from gamete.core.steps import Step, step
 from gamete.core.vector_math import exp, log
+from gamete.jit.kernels import inline
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.line import Line, on_lines
 from gamete.operators.rates import Rate, check_rate

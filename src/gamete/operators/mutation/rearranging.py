@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gamete.core import checks
-from gamete.core.arrays import Array, Floats, Words
-from gamete.core.clock import Batch
-from gamete.core.kernels import inline
+from gamete.core.counters import Batch
 from gamete.core.population import Genes, genes_of
 from gamete.core.random import Stream, batch_stream, below, two_below, word
-from gamete.core.steps import Step, StepKernel, step_around
+from gamete.jit.arrays import Array, Floats, Words
+from gamete.jit.kernels import inline
+from gamete.jit.steps import Step, StepKernel, step_around
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens
 from gamete.operators.strings import reverse, swap_genes

@@ -4,7 +4,7 @@ import numpy as np
 
 from gamete.core.population import Genes, genes_of
 from gamete.core.random import below
-from gamete.core.steps import Step, step
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.sites import GeneByGene, Sites, mutation_sites
 from gamete.spaces.orders import Subset

@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from gamete.core.arrays import Ints
 from gamete.core.population import Genes, genes_of
 from gamete.core.random import uniform, word
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Ints
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.line import Line, on_lines
 from gamete.operators.sites import GeneByGene, Sites, mutation_sites

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 
 from gamete.core import checks
-from gamete.core.arrays import Floats, Ints
-from gamete.core.clock import Batch
+from gamete.core.counters import Batch
 from gamete.core.random import batch_stream, word
 from gamete.core.ranking import better
-from gamete.core.steps import step
+from gamete.jit.arrays import Floats, Ints
+from gamete.jit.steps import step
 from gamete.operators.breeding import Breeding
 from gamete.operators.normal import normal
 from gamete.operators.rates import Quantity, Schedule

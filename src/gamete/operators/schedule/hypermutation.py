@@ -8,12 +8,12 @@ from typing import Literal
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Floats
-from gamete.core.clock import Clock
+from gamete.core.counters import Counters
 from gamete.core.population import Genes, genes_of
 from gamete.core.ranking import better
-from gamete.core.records import Record, record
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Floats
+from gamete.jit.records import Record, record
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Quantity, Schedule
 from gamete.spaces.numbers import Numbers
@@ -67,7 +67,7 @@ class Hypermutation(Schedule):
         threshold = float(_THRESHOLDS[trigger] if self.threshold is None else self.threshold)
         rule = trigger, threshold, int(self.generations), float(self.base), float(self.burst)
         cost = breeding.cost[: breeding.size]
-        breeding.before.append(_react.bind(context.clock, cost, rule, watch, current))
+        breeding.before.append(_react.bind(context.counters, cost, rule, watch, current))
         return current
 
 
@@ -82,13 +82,13 @@ class Watch(Record):
 
 @step
 def _react(
-    clock: Clock,
+    counters: Counters,
     cost: Floats,
     rule: tuple[int, float, int, float, float],
     watch: Watch,
     current: Floats,
 ) -> None:
-    (trigger, threshold, duration, base, burst), now = rule, clock.generation
+    (trigger, threshold, duration, base, burst), now = rule, counters.generation
     if watch.seen == now:
         return
     best = math.nan

@@ -8,9 +8,9 @@ from typing import ClassVar
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Floats
-from gamete.core.clock import Clock, progress
-from gamete.core.steps import step
+from gamete.core.counters import Counters, progress
+from gamete.jit.arrays import Floats
+from gamete.jit.steps import step
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Quantity, Schedule, require_horizon
 
@@ -100,14 +100,14 @@ def _follow(
         require_horizon(breeding, quantity)
     knots, current = np.array([shares, list(levels)], float), breeding.context.array("value", 1)
     current[0] = knots[1, 0]
-    clock = breeding.context.clock
-    breeding.before.append(_set.bind(clock, int(generations or 0), shape, knots, current))
+    counters = breeding.context.counters
+    breeding.before.append(_set.bind(counters, int(generations or 0), shape, knots, current))
     return current
 
 
 @step
-def _set(clock: Clock, generations: int, shape: int, knots: Floats, current: Floats) -> None:
-    share = min(clock.generation / generations, 1.0) if generations else progress(clock)
+def _set(counters: Counters, generations: int, shape: int, knots: Floats, current: Floats) -> None:
+    share = min(counters.generation / generations, 1.0) if generations else progress(counters)
     start, end = knots[1, 0], knots[1, -1]
     if shape == _LINEAR:
         current[0] = (1 - share) * start + share * end

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gamete.core import checks
-from gamete.core.arrays import Floats
-from gamete.core.clock import new_clock
+from gamete.core.counters import new_counters
 from gamete.core.state import Context
+from gamete.jit.arrays import Floats
 from gamete.operators.breeding import Breeding
 from gamete.spaces.bits import Bits
 from gamete.spaces.layout import Layout
@@ -18,7 +18,7 @@ def population_of(values: ArrayLike, direction: str, seed: int = 0) -> tuple[Bre
     given = np.asarray(values)
     if given.ndim != 1 or not len(given) or given.dtype.kind not in "biuf":
         raise ValueError(f"values must be a list of numbers, not {checks.shown(values)}")
-    context = Context(checks.whole("seed", seed), sign, clock=new_clock(1))
+    context = Context(checks.whole("seed", seed), sign, counters=new_counters(1))
     breeding = Breeding.create(context, Layout(Bits()), len(given), 1, 2)
     cost = breeding.cost[: len(given)]
     cost[:] = sign * given.astype(np.float64)

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 
 from gamete.core import checks
-from gamete.core.arrays import Floats
-from gamete.core.kernels import inline
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Floats
+from gamete.jit.kernels import inline
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, bind_size, check_size
 from gamete.operators.schedule import SelfAdaptive

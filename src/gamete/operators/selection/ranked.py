@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Floats, Ints
 from gamete.core.ranking import sort_rows
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Floats, Ints
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.selection.weighted import Weighted
 

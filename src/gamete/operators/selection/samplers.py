@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gamete.core import checks
-from gamete.core.arrays import Floats, Ints
-from gamete.core.clock import Batch
-from gamete.core.kernels import inline
+from gamete.core.counters import Batch
 from gamete.core.random import batch_stream, below, uniform
-from gamete.core.steps import step
+from gamete.jit.arrays import Floats, Ints
+from gamete.jit.kernels import inline
+from gamete.jit.steps import step
 
 
 def spin(weights: ArrayLike, r: float) -> int:

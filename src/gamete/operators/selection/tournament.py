@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gamete.core import checks
-from gamete.core.arrays import Floats, Ints
-from gamete.core.clock import Batch
+from gamete.core.counters import Batch
 from gamete.core.random import batch_stream, below, gap, gap_scale, uniform, word
 from gamete.core.ranking import better, sort_rows
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Floats, Ints
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.selection.alone import population_of
 

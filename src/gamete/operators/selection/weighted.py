@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gamete.core import checks
-from gamete.core.arrays import Floats, Ints
 from gamete.core.ranking import better
-from gamete.core.steps import Program, Step, step
+from gamete.jit.arrays import Floats, Ints
+from gamete.jit.steps import Program, Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.selection.alone import population_of
 from gamete.operators.selection.samplers import sample

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gamete.core.arrays import Floats
-from gamete.core.kernels import inline, routine
+from gamete.jit.arrays import Floats
+from gamete.jit.kernels import inline, routine
 
 LOWEST, HIGHEST = 0, -1
 _TOP = 2**63 - 1

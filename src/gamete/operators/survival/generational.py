@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gamete.core.arrays import Floats, Ints
 from gamete.core.population import Moves
 from gamete.core.ranking import gather_best
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Floats, Ints
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 
 

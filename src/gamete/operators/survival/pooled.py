@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gamete.core.arrays import Bools, Floats, Ints
 from gamete.core.population import Moves
 from gamete.core.ranking import gather_best
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Bools, Floats, Ints
+from gamete.jit.steps import Step, step
 from gamete.operators import slots
 from gamete.operators.breeding import Breeding
 from gamete.operators.survival.extremes import HIGHEST, extreme_row

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from gamete.core.arrays import Floats, Ints
-from gamete.core.clock import Batch
+from gamete.core.counters import Batch
 from gamete.core.population import Moves
 from gamete.core.ranking import gather_best
-from gamete.core.records import Count
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Floats, Ints
+from gamete.jit.records import Count
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 
 

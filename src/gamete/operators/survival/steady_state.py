@@ -7,12 +7,12 @@ from typing import Literal
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Floats, Ints
-from gamete.core.clock import Batch, Clock
+from gamete.core.counters import Batch, Counters
 from gamete.core.population import Moves
 from gamete.core.random import batch_stream, below
 from gamete.core.ranking import gather_best
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Floats, Ints
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.survival.extremes import HIGHEST, LOWEST, extreme_row
 
@@ -50,16 +50,16 @@ class SteadyState:
             breeding.population.add_column("born").ravel() if rule == _OLDEST else np.zeros(size)
         )
         setup = breeding.key, rule, 0 if rule == _WORST else elites, size
-        clock, cost, rows = breeding.context.clock, breeding.cost, np.zeros(size, np.int64)
+        counters, cost, rows = breeding.context.counters, breeding.cost, np.zeros(size, np.int64)
         if offspring == 1 and elites <= 1:
-            return [_replace_one.bind(breeding.batch, clock, setup, cost, order, parents, moves)]
-        return [_replace.bind(breeding.batch, clock, setup, cost, order, parents, rows, moves)]
+            return [_replace_one.bind(breeding.batch, counters, setup, cost, order, parents, moves)]
+        return [_replace.bind(breeding.batch, counters, setup, cost, order, parents, rows, moves)]
 
 
 @step
 def _replace_one(
     batch: Batch,
-    clock: Clock,
+    counters: Counters,
     setup: tuple[int, int, int, int],
     cost: Floats,
     born: Floats,
@@ -73,7 +73,7 @@ def _replace_one(
         leaving = below(batch_stream(key, batch.number), 0, size - elites)
         leaving += leaving >= elite
     elif rule == _OLDEST:
-        leaving, born[size] = extreme_row(born[:size], LOWEST, elite), clock.generation
+        leaving, born[size] = extreme_row(born[:size], LOWEST, elite), counters.generation
     elif rule == _PARENT and parents[0] != elite:
         leaving = parents[0]
     else:
@@ -84,7 +84,7 @@ def _replace_one(
 @step
 def _replace(
     batch: Batch,
-    clock: Clock,
+    counters: Counters,
     setup: tuple[int, int, int, int],
     cost: Floats,
     order: Floats,
@@ -105,7 +105,7 @@ def _replace(
     else:
         if rule == _OLDEST:
             for child in range(offspring):
-                order[size + child] = clock.generation + child / offspring
+                order[size + child] = counters.generation + child / offspring
         else:
             for row in range(size):
                 order[row] = -math.inf if math.isnan(cost[row]) else max(-cost[row], -_LARGEST)

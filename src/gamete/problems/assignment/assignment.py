@@ -6,8 +6,8 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from gamete.algorithms.ga import GA
-from gamete.core.arrays import Floats, Ints
-from gamete.core.kernels import routine
+from gamete.jit.arrays import Floats, Ints
+from gamete.jit.kernels import routine
 from gamete.operators.selection import Random
 from gamete.problems.assignment.crossover import KeepShared
 from gamete.problems.memetic.data import number_array

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gamete.core.arrays import Floats, Ints
-from gamete.core.clock import Batch
-from gamete.core.kernels import inline
+from gamete.core.counters import Batch
 from gamete.core.population import Genes, copy_row, genes_of
 from gamete.core.random import Stream, batch_stream, below, word
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Floats, Ints
+from gamete.jit.kernels import inline
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens
 from gamete.spaces.orders import Permutation

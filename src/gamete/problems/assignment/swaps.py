@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Floats, Ints
-from gamete.core.kernels import arithmetic, inline, routine
 from gamete.core.state import Context
+from gamete.jit.arrays import Floats, Ints
+from gamete.jit.kernels import arithmetic, inline, routine
 
 
 class Swaps(NamedTuple):

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from gamete.core import checks
-from gamete.core.arrays import Ints
-from gamete.core.clock import Batch
-from gamete.core.kernels import inline
+from gamete.core.counters import Batch
 from gamete.core.population import copy_row
 from gamete.core.random import Stream, below, word
-from gamete.core.records import Record, record
-from gamete.core.steps import Step
+from gamete.jit.arrays import Ints
+from gamete.jit.kernels import inline
+from gamete.jit.records import Record, record
+from gamete.jit.steps import Step
 from gamete.operators.breeding import Breeding
 from gamete.problems.assignment.assignment import Assignment
 from gamete.problems.assignment.swaps import (

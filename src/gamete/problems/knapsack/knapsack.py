@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gamete.algorithms.ga import GA
-from gamete.core.arrays import Bools, Floats, Ints
-from gamete.core.kernels import arithmetic, inline
-from gamete.evaluation.choice import CompiledFitness
+from gamete.evaluation.evaluators.choice import CompiledFitness
+from gamete.jit.arrays import Bools, Floats, Ints
+from gamete.jit.kernels import arithmetic, inline
 from gamete.operators.crossover import Uniform
 from gamete.problems.knapsack.usefulness import by_usefulness
 from gamete.problems.memetic.constrained import ConstrainedBits

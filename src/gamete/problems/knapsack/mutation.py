@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Ints
-from gamete.core.clock import Batch
+from gamete.core.counters import Batch
 from gamete.core.population import Genes, genes_of
 from gamete.core.random import batch_stream, below, uniform, word
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Ints
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.strings import flip_bit
 from gamete.problems.knapsack.knapsack import Knapsack

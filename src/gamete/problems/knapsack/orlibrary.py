@@ -8,8 +8,8 @@ one problem may lack the count.
 from pathlib import Path
 
 from gamete.core import checks
-from gamete.core.arrays import Floats
 from gamete.core.errors import InputError
+from gamete.jit.arrays import Floats
 from gamete.problems.assignment import qaplib
 from gamete.problems.knapsack.knapsack import MAX_ITEMS, MAX_WEIGHTS, Knapsack
 from gamete.problems.memetic.data import MAX_NUMBER

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Array, Floats, Words
-from gamete.core.clock import Batch
-from gamete.core.intrinsics import lowest_bit
-from gamete.core.kernels import inline
+from gamete.core.counters import Batch
 from gamete.core.population import Genes, genes_of
 from gamete.core.random import batch_stream, below
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Array, Floats, Words
+from gamete.jit.intrinsics import lowest_bit
+from gamete.jit.kernels import inline
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.problems.knapsack.knapsack import Knapsack
 from gamete.problems.memetic.data import require_problem, require_space

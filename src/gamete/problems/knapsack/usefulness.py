@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gamete.core.arrays import Floats, Ints
+from gamete.jit.arrays import Floats, Ints
 
 _MOST_COLUMNS = 4_000  # The simplex method's time grows with the square of their number.
 

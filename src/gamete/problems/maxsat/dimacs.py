@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Bools, Floats, Ints
+from gamete.jit.arrays import Bools, Floats, Ints
 from gamete.problems.maxsat.formula import MAX_TOTAL, MAX_VARIABLES
 from gamete.problems.maxsat.maxsat import MaxSat
 from gamete.problems.memetic.numerals import Numerals

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Array, Bools, Ints, Words
-from gamete.core.kernels import inline
-from gamete.core.records import Record, record
 from gamete.core.state import Context
+from gamete.jit.arrays import Array, Bools, Ints, Words
+from gamete.jit.kernels import inline
+from gamete.jit.records import Record, record
 from gamete.problems.maxsat.formula import Formula, starts_of
 
 _ONE = np.uint64(1)

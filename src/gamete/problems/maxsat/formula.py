@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Array, Bools, Floats, Ints
-from gamete.core.kernels import inline, routine
+from gamete.jit.arrays import Array, Bools, Floats, Ints
+from gamete.jit.kernels import inline, routine
 
 MAX_VARIABLES, MAX_LITERALS = 10_000_000, 50_000_000
 MAX_TOTAL = 2**53  # Sums of whole weights are exact below this.

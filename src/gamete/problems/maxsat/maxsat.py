@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from gamete.algorithms.ga import GA
 from gamete.core import checks
-from gamete.core.arrays import Floats, Ints
-from gamete.evaluation.choice import CompiledFitness
+from gamete.evaluation.evaluators.choice import CompiledFitness
+from gamete.jit.arrays import Floats, Ints
 from gamete.operators.crossover import Uniform
 from gamete.operators.selection import Random
 from gamete.problems.maxsat.formula import (

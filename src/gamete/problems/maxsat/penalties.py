@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Array, Ints
-from gamete.core.kernels import inline
-from gamete.core.records import Count
 from gamete.core.state import Context
+from gamete.jit.arrays import Array, Ints
+from gamete.jit.kernels import inline
+from gamete.jit.records import Count
 from gamete.problems.maxsat.flips import Board, add_penalty
 from gamete.problems.maxsat.formula import Formula
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Array, Ints, Words
-from gamete.core.kernels import inline
 from gamete.core.population import copy_row
 from gamete.core.random import Stream, below, word
-from gamete.core.records import Record, record
-from gamete.core.steps import Step
+from gamete.jit.arrays import Array, Ints, Words
+from gamete.jit.kernels import inline
+from gamete.jit.records import Record, record
+from gamete.jit.steps import Step
 from gamete.operators.breeding import Breeding
 from gamete.problems.maxsat.flips import Board, add_penalty, flip, lay_out, new_board, toggle
 from gamete.problems.maxsat.maxsat import MaxSat

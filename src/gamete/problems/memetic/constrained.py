@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gamete.core.goals import AtMost
-from gamete.evaluation.choice import CompiledFitness
+from gamete.evaluation.evaluators.choice import CompiledFitness
 from gamete.problems.problem import Problem, compiled
 from gamete.run.settings import Keywords
 

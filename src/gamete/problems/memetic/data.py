@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Floats
+from gamete.jit.arrays import Floats
 from gamete.operators.breeding import Breeding
 from gamete.problems.problem import Problem
 

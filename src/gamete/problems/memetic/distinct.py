@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Bools, Floats, Ints, Words
-from gamete.core.clock import Batch
-from gamete.core.kernels import inline, routine
+from gamete.core.counters import Batch
 from gamete.core.population import Moves
 from gamete.core.random import batch_stream, below, word
 from gamete.core.ranking import better
-from gamete.core.records import Record, record
-from gamete.core.steps import Step, step
+from gamete.jit.arrays import Bools, Floats, Ints, Words
+from gamete.jit.kernels import inline, routine
+from gamete.jit.records import Record, record
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.spaces.bits import Bits
 from gamete.spaces.orders import Permutation

@@ -7,8 +7,8 @@ from itertools import islice
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Floats
 from gamete.core.errors import InputError
+from gamete.jit.arrays import Floats
 from gamete.problems.source import Source
 
 _CHUNK = 1 << 18  # Characters that are split at a time, since a list of words is large.

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from gamete.core.clock import Batch, Control
+from gamete.core.counters import Batch, Control
 from gamete.core.population import Genes, genes_of
 from gamete.core.random import batch_stream, word
-from gamete.core.records import Record, record
-from gamete.core.steps import Step, step_around
+from gamete.jit.records import Record, record
+from gamete.jit.steps import Step, step_around
 from gamete.operators.breeding import Breeding
 
 

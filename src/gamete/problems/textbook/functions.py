@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Floats
-from gamete.core.kernels import inline
 from gamete.core.random import word
+from gamete.jit.arrays import Floats
+from gamete.jit.kernels import inline
 from gamete.operators.normal import normal
 from gamete.problems.textbook.textbook import Textbook
 from gamete.spaces.numbers import Real

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Bools, Ints
-from gamete.core.kernels import inline
+from gamete.jit.arrays import Bools, Ints
+from gamete.jit.kernels import inline
 from gamete.problems.textbook.textbook import Textbook
 from gamete.spaces.bits import Bits
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Bools, Floats, Ints
-from gamete.core.kernels import inline
+from gamete.jit.arrays import Bools, Floats, Ints
+from gamete.jit.kernels import inline
 from gamete.problems.textbook.textbook import Textbook
 from gamete.spaces.bits import Bits
 

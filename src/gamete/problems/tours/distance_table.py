@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Floats
+from gamete.jit.arrays import Floats
 from gamete.problems.tours.sheet import HEADER_WITHIN, MAX_CELLS, Row, Sheet, is_number
 from gamete.problems.tours.tour import MAX_NUMBER
 

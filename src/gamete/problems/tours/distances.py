@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Array, Floats, Ints
-from gamete.core.kernels import inline, routine
+from gamete.jit.arrays import Array, Floats, Ints
+from gamete.jit.kernels import inline, routine
 
 RULES = ("rounded", "matrix", "euclidean", "ceiling", "att", "geo", "sphere", "manhattan", "max")
 ROUNDED, MATRIX, EUCLIDEAN, CEILING, ATT, GEO, SPHERE, MANHATTAN, MAX = range(len(RULES))

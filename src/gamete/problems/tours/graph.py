@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from gamete.core.arrays import Array, Ints
-from gamete.core.kernels import inline, routine
+from gamete.jit.arrays import Array, Ints
+from gamete.jit.kernels import inline, routine
 from gamete.problems.tours.distances import (
     MATRIX,
     ROUNDED,

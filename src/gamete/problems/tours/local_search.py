@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gamete.core.clock import Batch, Control
+from gamete.core.counters import Batch, Control
 from gamete.core.population import Genes, genes_of
-from gamete.core.records import Record, record
-from gamete.core.steps import Step, step
+from gamete.jit.records import Record, record
+from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.problems.tours.distances import Route
 from gamete.problems.tours.graph import Graph, Legend, read_order, wide, write_order

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Array
-from gamete.core.kernels import inline, routine
+from gamete.jit.arrays import Array
+from gamete.jit.kernels import inline, routine
 from gamete.problems.tours.graph import Graph, cost, wide
 from gamete.problems.tours.neighbours import WIDTH, Neighbours
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Array, Floats, Ints
-from gamete.core.steps import step
+from gamete.jit.arrays import Array, Floats, Ints
+from gamete.jit.steps import step
 from gamete.problems.tours.distances import MATRIX, Metric
 from gamete.problems.tours.graph import Graph, cost
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Floats
+from gamete.jit.arrays import Floats
 from gamete.problems.source import Source
 
 MAX_CELLS = 26_000_000  # A matrix of 5,000 stops.

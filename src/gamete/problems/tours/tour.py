@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gamete.algorithms.search import Algorithm
+from gamete.algorithms.protocol.search import Algorithm
 from gamete.core import checks
-from gamete.core.arrays import Floats, Ints
+from gamete.jit.arrays import Floats, Ints
 from gamete.problems.problem import Problem
 from gamete.problems.tours.distances import GEO, MATRIX, RULES, SPHERE, Metric, embed, tour_length
 from gamete.problems.tours.graph import Graph, Legend, new_graph

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Bools, Floats, Ints
+from gamete.jit.arrays import Bools, Floats, Ints
 from gamete.problems.source import Source
 from gamete.problems.tours.routes import FixedEdgeError
 from gamete.problems.tours.tour import MAX_MATRIX_CITIES, MAX_NUMBER, Tour

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gamete.core import checks
-from gamete.core.arrays import Floats
+from gamete.jit.arrays import Floats
 from gamete.problems.source import Source
 from gamete.problems.tours.tour import MAX_CITIES
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
-from gamete.core.arrays import Array
 from gamete.core.population import MAX_BYTES
+from gamete.jit.arrays import Array
 from gamete.run.store.database import Database
 
 PAGE_BYTES = 2**14

@@ -36,8 +36,8 @@ def identity(settings: Settings, mode: str, fitness: Any) -> dict[str, Any]:
 
 def started_identity(engine: Engine) -> dict[str, Any]:
     """The rest, with every default filled in."""
-    settings, clock = engine.settings, engine.context.clock
-    horizon = clock.horizon_evaluations, clock.horizon_generations, clock.horizon_seconds
+    settings, counters = engine.settings, engine.context.counters
+    horizon = counters.horizon_evaluations, counters.horizon_generations, counters.horizon_seconds
     return {
         "algorithm": encode(engine.search.algorithm),
         "seed": settings.seed,

@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from itertools import chain
 from typing import Any
 
-from gamete.core.clock import Clock
+from gamete.core.counters import Counters
 from gamete.core.goals import Goals
 from gamete.evaluation.failures import INFINITE, NOT_A_NUMBER, REASONS
 from gamete.evaluation.outputs import read_one
+from gamete.evaluation.queue import Ticket
 from gamete.evaluation.replies import Reply
-from gamete.evaluation.work import Ticket
 from gamete.run.store.database import Database
 from gamete.run.store.encoding import decode, describe, encode
 from gamete.run.store.errors import StoreError
@@ -48,7 +48,7 @@ class StoredJournal:
     def __init__(self, database: Database, goals: Goals) -> None:
         self.held: dict[Ticket, int] = {}
         self.failure: StoreError | None = None
-        self.clock = Clock()
+        self.counters = Counters()
         self._database, self._names, self._signs = database, goals.names, goals.signs.tolist()
         self._numbers = struct.Struct(f"<{len(goals.names)}d")
         self._unwritten: list[tuple[Any, ...]] = []
@@ -74,7 +74,7 @@ class StoredJournal:
         else:
             columns = self._columns(value)
         self.held[ticket] = self._last = self._last + 1
-        self._unwritten.append((self._last, self.clock.generation, *ticket, *columns, seconds))
+        self._unwritten.append((self._last, self.counters.generation, *ticket, *columns, seconds))
         if seconds >= COSTLY_SECONDS or len(self._unwritten) == _ROWS_A_STATEMENT:
             self._try_flush()
 

@@ -10,9 +10,9 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from gamete.core.arrays import Ints, Words
+from gamete.jit.arrays import Ints, Words
 from gamete.run.engine import Engine
-from gamete.run.result import Result
+from gamete.run.results.result import Result
 from gamete.run.settings import Settings
 from gamete.run.store.arrays import Shelf
 from gamete.run.store.database import Database
@@ -69,7 +69,7 @@ class Store:
     ) -> None:
         """Put the engine in the stored state, or else store its first."""
         self._engine, self._pending, self._is_recorded = engine, pending, is_recorded
-        self.journal.clock, database = engine.context.clock, self._database
+        self.journal.counters, database = engine.context.counters, self._database
         document = self._identity | started_identity(engine)
         if self._stored:
             self._check_algorithm(self._stored["algorithm"], document["algorithm"], [])
@@ -90,7 +90,7 @@ class Store:
                 database.put("settings", document)
             if self._running is not None:
                 database.put("result", database.get("result") | {"stop_reason": "unfinished"})
-        self._saved_at, self._saved_count = time.monotonic(), engine.context.clock.evaluations
+        self._saved_at, self._saved_count = time.monotonic(), engine.context.counters.evaluations
         self._due = self._saved_at + SAVE_SECONDS
 
     @contextmanager
@@ -105,7 +105,7 @@ class Store:
                         self._restore()
                     yield
                     if writes:
-                        self.save(self._engine.books.result("unfinished"), "unfinished")
+                        self.save(self._engine.recorder.result("unfinished"), "unfinished")
             except BaseException:
                 self._revision = None
                 raise
@@ -114,19 +114,19 @@ class Store:
         """Call it whenever the loop has paused."""
         if self.journal.failure:
             raise self.journal.failure
-        now, clock = time.monotonic(), self._engine.context.clock
+        now, counters = time.monotonic(), self._engine.context.counters
         # Where the journal has every call, a save only shortens the replay. But a run that plans
         # by the clock would not replay the same calls.
-        can_wait = self._is_recorded and clock.horizon_seconds == math.inf
-        has_news = clock.evaluations - self._saved_count >= (_REPLAYED if can_wait else 1)
+        can_wait = self._is_recorded and counters.horizon_seconds == math.inf
+        has_news = counters.evaluations - self._saved_count >= (_REPLAYED if can_wait else 1)
         if now >= self._due and (has_news or now - self._saved_at > _LONGEST_SECONDS):
-            self.save(self._engine.books.result("unfinished"), "unfinished")
-            self._saved_at, self._saved_count = time.monotonic(), clock.evaluations
+            self.save(self._engine.recorder.result("unfinished"), "unfinished")
+            self._saved_at, self._saved_count = time.monotonic(), counters.evaluations
             self._due = self._saved_at + max(SAVE_SECONDS, (self._saved_at - now) / _SHARE)
 
     def save_broken_off(self, result: Result | None, reason: str) -> None:
         """Save after an exception. Only inside a fitness call is the state sure to be whole."""
-        is_whole = not self._is_recorded and self._engine.work.queue.flight.calls > 0
+        is_whole = not self._is_recorded and self._engine.queue.entries.in_flight.calls > 0
         self.save(result, reason, with_state=is_whole)
 
     def save(self, result: Result | None, reason: str, *, with_state: bool = True) -> None:

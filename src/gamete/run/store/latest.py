@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from gamete.core.arrays import Array, Words
 from gamete.core.goals import Goals
 from gamete.core.pareto import non_dominated
 from gamete.evaluation.failures import KEPT
-from gamete.run.leaders import CAPACITY
+from gamete.jit.arrays import Array, Words
+from gamete.run.recording.hall_of_fame import CAPACITY
 from gamete.run.store.journal import read_extras
 
 COLUMNS = "id, generation, genes, outputs, extras, kind, message, seconds"

@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Floats, Words
 from gamete.core.goals import Goals
 from gamete.evaluation.failures import Failure
-from gamete.run.front import Front
-from gamete.run.history import History
-from gamete.run.result import Result, Violations
+from gamete.jit.arrays import Floats, Words
+from gamete.run.ask_tell.study import Trial
+from gamete.run.recording.history import History
+from gamete.run.recording.trace import Trace
+from gamete.run.results.front import Front
+from gamete.run.results.result import Result, Violations
 from gamete.run.store.arrays import Shelf
 from gamete.run.store.database import Database
 from gamete.run.store.encoding import decode, describe
@@ -22,8 +24,6 @@ from gamete.run.store.errors import StoreError
 from gamete.run.store.journal import read_extras, uncounted
 from gamete.run.store.latest import COLUMNS, catch_up
 from gamete.run.store.summary import HISTORY, TRACE
-from gamete.run.study import Trial
-from gamete.run.trace import Trace
 from gamete.spaces.layout import Layout
 
 _ROWS_A_READ = 2000
@@ -129,7 +129,7 @@ class Contents:
             layout=self.layout,
             _recipe=summary.get("recipe", {}),
             _outputs=summary["outputs"],
-            _leaders=(genes, values[:, 0]),
+            _hall_of_fame=(genes, values[:, 0]),
             _front_genes=genes[:size],
             store=self,
         )

@@ -5,11 +5,11 @@ import os
 from pathlib import Path
 from typing import Any, NoReturn
 
+from gamete.run.ask_tell.study import Study, reopen
 from gamete.run.settings import Settings
 from gamete.run.store.encoding import decode
 from gamete.run.store.errors import StoreError
 from gamete.run.store.reading import Contents
-from gamete.run.study import Study, reopen
 
 
 def open_study(path: str | os.PathLike[str]) -> Study:

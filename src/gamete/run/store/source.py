@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from gamete.evaluation.choice import CompiledFitness
-from gamete.evaluation.command import Command
+from gamete.evaluation.command.command import Command
+from gamete.evaluation.evaluators.choice import CompiledFitness
 
 _SCRIPTS = frozenset({".py", ".sh", ".r", ".m", ".jl", ".js", ".pl", ".rb", ".lua", ".bat", ".ps1"})
 

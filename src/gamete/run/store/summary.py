@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from gamete.core.arrays import Array, Ints, Words
+from gamete.jit.arrays import Array, Ints, Words
 from gamete.run.engine import Engine
-from gamete.run.result import Result
+from gamete.run.results.result import Result
 from gamete.run.store.encoding import encode
 
 HISTORY = ("generation", "evaluations", "best", "mean", "std")
@@ -17,21 +17,21 @@ def summarise(
     engine: Engine, result: Result | None, reason: str, pending: tuple[Ints, Words] | None
 ) -> tuple[dict[str, Any], dict[str, Array]]:
     """The document "result", and the arrays under "result/"."""
-    clock, log, goals = engine.context.clock, engine.work.log, engine.settings.goals
+    counters, log, goals = engine.context.counters, engine.queue.log, engine.settings.goals
     no_genes = np.zeros((0, engine.layout.words), np.uint64)
     failures = result.failures if result else log.failures()
     document = {
         "stop_reason": reason,
-        "evaluations": clock.evaluations,
+        "evaluations": counters.evaluations,
         "generations": result.generations if result else 0,
-        "seconds": clock.seconds,
-        "cache_hits": clock.cache_hits,
-        "failure_count": clock.failures,
+        "seconds": counters.seconds,
+        "cache_hits": counters.cache_hits,
+        "failure_count": counters.failures,
         "failures": [[failure.kind, failure.message] for failure in failures],
         "feasible": bool(result and result.feasible),
         "excesses": encode(result.violations._all if result else {}),
         "outputs": encode(result._outputs if result else {}),
-        "recipe": engine.books.recipe,
+        "recipe": engine.recorder.recipe,
         "rates": list(result.trace.rates) if result else [],
         "extras": encode(result.front.extras if result else []),
     }
@@ -39,7 +39,7 @@ def summarise(
     if result and goals.count > 1:
         genes, values = result._front_genes, result.front.values
     elif result:
-        genes, values = result._leaders[0], result._leaders[1][:, None]
+        genes, values = result._hall_of_fame[0], result._hall_of_fame[1][:, None]
     ids, waiting = pending or (np.zeros(0, np.int64), no_genes)
     arrays = {"genes": genes, "values": values, "failed": log.rows.genes[: len(failures)]}
     arrays |= {"pending/ids": ids, "pending/genes": waiting}

@@ -6,11 +6,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from gamete.algorithms.search import Phase, Search, Task
+from gamete.algorithms.protocol.search import Phase, Search, Task
 from gamete.core import checks
-from gamete.core.kernels import JIT
 from gamete.core.population import Population
 from gamete.core.state import Context
+from gamete.jit.kernels import JIT
 from gamete.problems.tours.eax import rounds
 from gamete.problems.tours.eax.colony import FOUNDING, Course, new_colony
 from gamete.problems.tours.eax.crew import Crew, usable_cores
@@ -56,12 +56,14 @@ class EAX:
             checks.whole("threads", self.threads, 1, 1_000)
 
     def start(self, task: Task, context: Context) -> Search:
-        tour, children, clock = self.tour, int(self.children), context.clock
+        tour, children, counters = self.tour, int(self.children), context.counters
         tour.require_space(self, task.layout.space)
         members = int(
-            self.population or max(population_for(tour.space.size, clock), len(task.initial))
+            self.population or max(population_for(tour.space.size, counters), len(task.initial))
         )
-        restarts = restarts_pay(tour.space.size, clock) if self.restarts is None else self.restarts
+        restarts = (
+            restarts_pay(tour.space.size, counters) if self.restarts is None else self.restarts
+        )
         if task.noisy or task.dynamic or len(task.goals.names) > 1:
             raise ValueError("EAX scores tours itself: it takes no noisy, dynamic or constraints")
         if len(task.initial) > members:
@@ -87,9 +89,9 @@ class EAX:
             mate.bind(*shared, census, graph, legend, near, children, new_bench(size))
             for _ in range(threads)
         ]
-        open_wave = rounds.open_wave.bind(batch, clock, control, course, colony.jobs, children)
+        open_wave = rounds.open_wave.bind(batch, counters, control, course, colony.jobs, children)
         shown = colony.jobs, colony.genes, colony.scores, offer.genes[0].view(np.int64)
-        close_wave = rounds.close_wave.bind(batch, clock, course, *shown)
+        close_wave = rounds.close_wave.bind(batch, counters, course, *shown)
 
         def work() -> None:
             open_wave()
@@ -109,7 +111,7 @@ class EAX:
                     " without repair or valid"
                 )
 
-        end = rounds.end_round.bind(clock, course, context.key, colony, census, int(restarts))
+        end = rounds.end_round.bind(counters, course, context.key, colony, census, int(restarts))
         batch.size, phase = 1, Phase(improve=[work], update=[check, end])
         return Search(
             algorithm=replace(self, population=members, restarts=restarts),

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from gamete.core.arrays import Array
-from gamete.core.kernels import inline, routine
+from gamete.jit.arrays import Array
+from gamete.jit.kernels import inline, routine
 from gamete.problems.tours.eax.blocks import edge_place
 from gamete.problems.tours.eax.child import MOST_CHANGED, Child, relink
 from gamete.problems.tours.eax.cycles import Cycles

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Array
-from gamete.core.kernels import inline, routine
-from gamete.core.records import Count
+from gamete.jit.arrays import Array
+from gamete.jit.kernels import inline, routine
+from gamete.jit.records import Count
 from gamete.problems.tours.graph import wide
 
 #: A child that would change more nodes is given up, which bounds its time and its memory.

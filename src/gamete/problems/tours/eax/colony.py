@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Array, Floats, Ints
-from gamete.core.kernels import inline
 from gamete.core.population import Population
-from gamete.core.records import Record, record
 from gamete.core.state import Context
+from gamete.jit.arrays import Array, Floats, Ints
+from gamete.jit.kernels import inline
+from gamete.jit.records import Record, record
 from gamete.problems.tours.eax.child import MOST_CHANGED
 from gamete.problems.tours.eax.crew import take_ticket
 

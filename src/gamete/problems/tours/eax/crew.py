@@ -9,10 +9,10 @@ from typing import Any
 from numba.core import types
 from numba.extending import intrinsic, overload
 
-from gamete.core.arrays import Ints
-from gamete.core.clock import Control
-from gamete.core.kernel_cache import note_source
-from gamete.core.steps import Step
+from gamete.core.counters import Control
+from gamete.jit.arrays import Ints
+from gamete.jit.kernel_cache import note_source
+from gamete.jit.steps import Step
 
 note_source(__name__)
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Array
-from gamete.core.kernels import inline, routine
 from gamete.core.random import Stream, below, word
+from gamete.jit.arrays import Array
+from gamete.jit.kernels import inline, routine
 from gamete.problems.tours.graph import wide
 
 

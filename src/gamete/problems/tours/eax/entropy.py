@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Array, Floats
-from gamete.core.kernels import inline, routine
 from gamete.core.state import Context
+from gamete.jit.arrays import Array, Floats
+from gamete.jit.kernels import inline, routine
 from gamete.problems.tours.eax.child import Child
 from gamete.problems.tours.eax.cycles import has_link
 from gamete.problems.tours.graph import wide

@@ -2,11 +2,11 @@
 
 import math
 
-from gamete.core.arrays import Array, Ints
-from gamete.core.clock import Control
-from gamete.core.kernels import routine
+from gamete.core.counters import Control
 from gamete.core.random import Stream, batch_stream, below, word
-from gamete.core.steps import step
+from gamete.jit.arrays import Array, Ints
+from gamete.jit.kernels import routine
+from gamete.jit.steps import step
 from gamete.problems.tours.distances import Metric, Route, tour_length
 from gamete.problems.tours.eax.colony import Colony, Course, claim_job
 from gamete.problems.tours.graph import (

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Array, Ints
-from gamete.core.clock import Control
-from gamete.core.kernels import inline
+from gamete.core.counters import Control
 from gamete.core.population import copy_row
 from gamete.core.random import batch_stream, word
-from gamete.core.steps import step
+from gamete.jit.arrays import Array, Ints
+from gamete.jit.kernels import inline
+from gamete.jit.steps import step
 from gamete.problems.tours.eax.assembly import assemble
 from gamete.problems.tours.eax.blocks import Blocks, choose_block, new_blocks, survey
 from gamete.problems.tours.eax.child import (

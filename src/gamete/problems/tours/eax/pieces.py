@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.arrays import Array
-from gamete.core.kernels import inline, routine
+from gamete.jit.arrays import Array
+from gamete.jit.kernels import inline, routine
 from gamete.problems.tours.graph import wide
 
 #: A subtour is joined to another within this many nodes of a cut. Looking further is no better.

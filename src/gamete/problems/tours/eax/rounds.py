@@ -10,12 +10,12 @@ import math
 
 import numpy as np
 
-from gamete.core.arrays import Array, Floats
-from gamete.core.clock import Batch, Clock, Control
-from gamete.core.kernels import inline
+from gamete.core.counters import Batch, Control, Counters
 from gamete.core.population import copy_row
 from gamete.core.random import batch_stream, below
-from gamete.core.steps import step
+from gamete.jit.arrays import Array, Floats
+from gamete.jit.kernels import inline
+from gamete.jit.steps import step
 from gamete.problems.tours.eax.colony import FOUNDING, SETTLED, Colony, Course
 from gamete.problems.tours.eax.entropy import Census, count_edge, count_tour
 from gamete.problems.tours.graph import wide
@@ -26,14 +26,14 @@ _STALE_ROUNDS, _STALE_SHARE = 12, 0.005
 
 
 @inline
-def _count_wave(course: Course, clock: Clock) -> None:
-    if clock.evaluations < course.due:
-        clock.evaluations = course.due
+def _count_wave(course: Course, counters: Counters) -> None:
+    if counters.evaluations < course.due:
+        counters.evaluations = course.due
 
 
 @step
 def open_wave(
-    batch: Batch, clock: Clock, control: Control, course: Course, jobs: Array, children: int
+    batch: Batch, counters: Counters, control: Control, course: Course, jobs: Array, children: int
 ) -> None:
     """Choose the next jobs: as many as surely fit the budget, or else a part of one."""
     if batch.done < batch.ready:
@@ -41,8 +41,8 @@ def open_wave(
         batch.start, batch.stop, batch.size = 0, 1, 1
         return
     batch.unfinished = 1
-    _count_wave(course, clock)
-    left = control.max_evals - clock.evaluations
+    _count_wave(course, counters)
+    left = control.max_evals - counters.evaluations
     if course.is_under_way or left <= 0:
         return
     course.wave, course.is_under_way, course.quota = course.wave + 1, 1, left
@@ -65,7 +65,7 @@ def open_wave(
 @step
 def close_wave(
     batch: Batch,
-    clock: Clock,
+    counters: Counters,
     course: Course,
     jobs: Array,
     genes: Array,
@@ -92,7 +92,7 @@ def close_wave(
             batch.start = batch.stop = batch.size = batch.done
             batch.unfinished = 0
         return
-    course.due, course.offered = clock.evaluations + made, scores[best]
+    course.due, course.offered = counters.evaluations + made, scores[best]
     copy_row(genes[best], offer)
     batch.start = batch.ready = batch.done = batch.unfinished = 0
     batch.stop, batch.size = 1, 2 if unfinished else 1
@@ -100,10 +100,10 @@ def close_wave(
 
 @step
 def end_round(
-    clock: Clock, course: Course, key: int, colony: Colony, census: Census, restarts: int
+    counters: Counters, course: Course, key: int, colony: Colony, census: Census, restarts: int
 ) -> None:
     """Let the chosen children replace their parents, and plan the next round."""
-    _count_wave(course, clock)
+    _count_wave(course, counters)
     jobs, shortest, mean = colony.jobs, math.inf, 0.0
     for member in range(len(jobs)):
         if not jobs[member].is_done:

@@ -1,0 +1,1 @@
+"""What every algorithm provides, and the ways of running one from another."""

@@ -1,1 +1,0 @@
-"""Spending evaluations only on the children that a model expects most of."""

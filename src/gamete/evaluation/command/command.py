@@ -1,0 +1,94 @@
+"""An outside program as a fitness."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from gamete.core import checks
+
+PathLike = str | os.PathLike[str]
+
+
+class Command:
+    """Runs a program for each candidate, in a fresh folder and without a shell.
+
+    The program gets the solution as JSON on standard input. The last line that it prints is the
+    result: a number, numbers with spaces between, or a JSON object of named outputs.
+
+    Args:
+        arguments: The program and its arguments. `{width}` stands for that gene, `{x[0]}` for an
+            item, and `{width:.3f}` sets a format. An argument that names a file keeps naming it.
+        template: A file, or a list of them, to copy into the fresh folder with genes filled in.
+        output: A file that the program writes in the fresh folder, to be read for the result.
+        folder: Where relative paths start. Default: the current folder.
+    """
+
+    def __init__(
+        self,
+        arguments: Sequence[PathLike],
+        *,
+        template: PathLike | Sequence[PathLike] | None = None,
+        output: PathLike | None = None,
+        folder: PathLike = ".",
+    ) -> None:
+        if not isinstance(arguments, list | tuple) or not arguments:
+            raise TypeError(
+                'arguments must be a list such as ["./sim", "--width", "{width}"], since no shell'
+                f" splits it, not {checks.shown(arguments)}"
+            )
+        self.arguments = [_text(f"arguments[{at}]", item) for at, item in enumerate(arguments)]
+        self.output = None if output is None else _text("output", output)
+        if self.output is not None and _leaves_folder(Path(self.output)):
+            raise ValueError(
+                f"output must be a name inside the fresh folder, which no other call shares,"
+                f" not {self.output!r}"
+            )
+        base = Path(_text("folder", folder)).absolute()
+        listed = template if isinstance(template, list | tuple) else [template] if template else []
+        paths = [base / _text("template", path) for path in listed]
+        self.templates = {path.name: _read_template(path) for path in paths}
+        if len(self.templates) < len(paths):
+            raise ValueError(f"each template needs a file name of its own, unlike {listed}")
+        #: By position, the arguments that must be made absolute to work from the fresh folder.
+        self.files = {
+            at: str(base / text)
+            for at, text in enumerate(self.arguments)
+            if self._names_file(base, at, text)
+        }
+
+    def __call__(self, solution: Any) -> Any:
+        """Run the program once, and return its outputs."""
+        from gamete.evaluation.command.launcher import Launcher
+
+        return Launcher(self)(solution)
+
+    def __repr__(self) -> str:
+        return f"Command({self.arguments!r})"
+
+    def _names_file(self, base: Path, at: int, text: str) -> bool:
+        if os.path.normpath(text) in (*self.templates, self.output, "."):
+            return False
+        if text.startswith(("./", "../")):
+            return "{" not in text and (at == 0 or os.access(base / text, os.F_OK))
+        # os.path, unlike pathlib, takes an argument that is too long for a file's name.
+        is_file = os.path.isfile(base / text)  # noqa: PTH113
+        return is_file and not (at == 0 and os.sep not in text and shutil.which(text))
+
+
+def _text(name: str, value: Any) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise TypeError(f"{name} must be text or a path, not {checks.shown(value)}")
+    return os.fsdecode(value)
+
+
+def _leaves_folder(path: Path) -> bool:
+    return path.is_absolute() or ".." in path.parts
+
+
+def _read_template(path: Path) -> str:
+    try:
+        return path.read_bytes().decode(errors="surrogateescape")
+    except OSError as error:
+        raise ValueError(f"template {path} cannot be read: {error.strerror}") from None

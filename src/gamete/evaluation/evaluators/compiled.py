@@ -1,0 +1,93 @@
+"""Calling a compiled fitness from compiled code."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from numba.core import errors, types
+from numba.extending import is_jitted, overload
+
+from gamete.core.counters import Control
+from gamete.evaluation.failures import RETURNED
+from gamete.evaluation.queue import Entries, EvaluationQueue
+from gamete.jit.arrays import Array, Floats
+from gamete.jit.steps import Step, StepKernel, step_around
+
+
+class WrongOutputCountError(Exception):
+    """A compiled fitness returned more or fewer numbers than were declared."""
+
+
+@dataclass
+class CompiledEvaluator:
+    """Calls `function(solution, *data)`, a `numba.njit` function or one of Gamete's own kernels."""
+
+    function: Callable[..., Any]
+    data: tuple[Any, ...] = ()
+    whole_batch: bool = False
+    caches: bool = False
+
+    def bind(self, queue: EvaluationQueue) -> Step:
+        try:
+            loop = _loop_around(self.function)
+            solutions = queue.decoder.buffers[0]
+            lengths = queue.layout.parts[0].space.lengths(solutions)
+            return loop.bind(queue.entries, queue.control, solutions, lengths, self.data)
+        except errors.NumbaError as error:
+            raise TypeError(
+                f"the fitness {self.function.__name__} does not compile, as a function that takes a"
+                f" solution of {queue.layout.space} and returns a number: see Numba's error above"
+            ) from error
+
+
+@lru_cache(maxsize=256)
+def _loop_around(function: Callable[..., Any]) -> StepKernel[Any]:
+    def evaluate(
+        entries: Entries, control: Control, solutions: Array, lengths: Any, data: tuple[Any, ...]
+    ) -> None:
+        in_flight = entries.in_flight
+        in_flight.calls = 1
+        for entry in range(entries.rows.used.count):
+            in_flight.entry = entry
+            solution = solutions[entry] if lengths is None else solutions[entry, : lengths[entry]]
+            _store(entries.outputs, entry, function(solution, *data))
+            entries.outcomes[entry] = RETURNED
+            if control.paused:
+                break
+        in_flight.calls = 0
+
+    # The user's code may change between runs, may read globals that do, and may allocate.
+    return step_around(evaluate, function, foreign=is_jitted(function))
+
+
+def _store(outputs: Floats, entry: int, returned: Any) -> None:
+    outputs[entry] = returned
+
+
+@overload(_store, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+def _store_compiled(outputs: Any, entry: Any, returned: Any) -> Any:
+    def is_number(kind: Any) -> bool:
+        return isinstance(kind, types.Integer | types.Float | types.Boolean)
+
+    def store_number(outputs: Any, entry: Any, returned: Any) -> None:
+        if outputs.shape[1] != 1:
+            raise WrongOutputCountError
+        outputs[entry, 0] = returned
+
+    def store_sequence(outputs: Any, entry: Any, returned: Any) -> None:
+        if outputs.shape[1] != len(returned):
+            raise WrongOutputCountError
+        for index in range(len(returned)):
+            outputs[entry, index] = returned[index]
+
+    def store_mixed_tuple(outputs: Any, entry: Any, returned: Any) -> None:
+        _store(outputs[entry : entry + 1, :1], 0, returned[0])
+        _store(outputs[entry : entry + 1, 1:], 0, returned[1:])
+
+    if is_number(returned):
+        return store_number
+    if isinstance(returned, types.Tuple) and len(returned):
+        return store_mixed_tuple
+    is_flat = isinstance(returned, types.UniTuple | types.List) or getattr(returned, "ndim", 0) == 1
+    return store_sequence if is_flat and is_number(returned.dtype) else None

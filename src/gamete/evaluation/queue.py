@@ -1,0 +1,150 @@
+"""The candidates that are due a fitness call, and the place where their outputs go."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple, NoReturn, Protocol
+
+import numpy as np
+
+from gamete.core import checks
+from gamete.core.errors import EvaluationError, OutputError
+from gamete.core.state import Context
+from gamete.evaluation.extras import Extras
+from gamete.evaluation.failures import RETURNED, FailureLog
+from gamete.evaluation.outputs import read_batch, read_one
+from gamete.evaluation.replies import Reply, failed_with
+from gamete.jit.arrays import Floats, Ints, Words
+from gamete.jit.records import Record, record
+from gamete.jit.steps import Step
+from gamete.spaces.layout import Decoder, Layout
+from gamete.spaces.space import Rows
+
+# A candidate's status. A status of 0 or more is the row of an equal, earlier candidate.
+WAITING, SCORED, CACHED, REJECTED = -1, -2, -3, -4
+
+#: What tells one evaluation of a run from another: its batch, its place there, and its genes.
+Ticket = tuple[int, int, bytes]
+
+
+@record
+class CallsInFlight(Record):
+    calls: int  # Fitness calls that have begun and not returned.
+    entry: int  # Which entry a compiled fitness is working on; -1 for any other fitness.
+
+
+class Entries(NamedTuple):
+    """Entry i is candidate rows.numbers[i]. An evaluator fills outputs[i], then outcomes[i]."""
+
+    rows: Rows
+    outputs: Floats
+    outcomes: Ints
+    in_flight: CallsInFlight
+
+
+class EvaluationQueue:
+    """A queue, and all that an evaluator needs to serve it."""
+
+    def __init__(
+        self,
+        context: Context,
+        layout: Layout,
+        genes: Words,
+        capacity: int,
+        names: tuple[str, ...],
+        skip_errors: bool,
+    ) -> None:
+        self.control, self.layout, self.names = context.control, layout, names
+        self.decoder = Decoder(layout, genes, capacity)
+        outputs, outcomes = np.zeros((capacity, len(names))), np.zeros(capacity, np.int64)
+        self.entries = Entries(self.decoder.rows, outputs, outcomes, CallsInFlight(entry=-1))
+        self.log = FailureLog(context.within("failures"), layout)
+        self.extras = Extras(context.state, names, genes)
+        self._genes, self._batch, self._skip_errors = genes, context.batch, skip_errors
+
+    def tickets(self) -> list[Ticket]:
+        """One for each entry of the queue."""
+        rows, batch = self.entries.rows.numbers[: self.entries.rows.used.count], self._batch.number
+        return [(batch, row, self._genes[row].tobytes()) for row in rows.tolist()]
+
+    def solution(self, entry: int) -> Any:
+        """An entry's solution, decoded afresh: the fitness may have changed its own copy."""
+        return self.layout.solution(self._genes[self.entries.rows.numbers[entry]])
+
+    def deliver(self, entry: int, returned: Any) -> None:
+        """Check and keep what the fitness returned for an entry."""
+        try:
+            self.entries.outputs[entry] = read_one(returned, self.names)
+        except ValueError as error:
+            self.refuse(str(error), self.solution(entry))
+        self.extras.keep(self._genes[self.entries.rows.numbers[entry]], returned)
+        self.entries.outcomes[entry] = RETURNED
+
+    def deliver_batch(self, returned: Any) -> None:
+        """Check and keep what a batch fitness returned for the whole queue."""
+        count = self.entries.rows.used.count
+        try:
+            self.entries.outputs[:count] = read_batch(returned, self.names, count)
+        except ValueError as error:
+            self.refuse(str(error), self.decoder.stacked())
+        self.extras.keep_batch(self._genes, self.entries.rows.numbers[:count], returned)
+        self.entries.outcomes[:count] = RETURNED
+
+    def fail(self, entry: int, kind: str, message: str) -> None:
+        self.entries.outcomes[entry] = self.log.note(kind, message)
+
+    def accept(self, entry: int, reply: Reply) -> None:
+        """Keep an entry's reply, or stop the run with it."""
+        if reply.kind:
+            self._failed(range(entry, entry + 1), reply, partial(self.solution, entry))
+        elif type(reply.value) is float and len(self.names) == 1:
+            self.entries.outputs[entry, 0], self.entries.outcomes[entry] = reply.value, RETURNED
+        else:
+            self.deliver(entry, reply.value)
+
+    def is_stopped_by(self, reply: Reply) -> bool:
+        """Whether `accept` would raise."""
+        if reply.kind or (type(reply.value) is float and len(self.names) == 1):
+            is_skipped = self._skip_errors and isinstance(reply.error, Exception)
+            return reply.error is not None and not is_skipped
+        try:
+            read_one(reply.value, self.names)
+        except ValueError:
+            return True
+        return False
+
+    def raised(self, entries: range, error: Exception, given: Callable[[], Any]) -> None:
+        """The fitness raised when it was `given()` these entries: fail them, or stop the run."""
+        self._failed(entries, failed_with(error), given)
+
+    def _failed(self, entries: range, reply: Reply, given: Callable[[], Any]) -> None:
+        if isinstance(reply.error, KeyboardInterrupt):
+            raise reply.error
+        if self.is_stopped_by(reply):
+            stop = EvaluationError(f"the fitness raised {reply.message}")
+            stop.solution = given()
+            stop.add_note(f"It was given {checks.shown(stop.solution)}.")
+            stop.add_note("on_error='skip' would record this as a failure and carry on.")
+            raise stop from reply.error
+        self.log.first_cause = self.log.first_cause or reply.error
+        for entry in entries:
+            self.fail(entry, reply.kind, reply.message)
+
+    def refuse(self, reason: str, solution: Any) -> NoReturn:
+        error = OutputError(f"the fitness returned the wrong thing: {reason}")
+        error.solution = solution
+        raise error from None
+
+
+class Evaluator(Protocol):
+    """A way of calling a fitness.
+
+    Attributes:
+        whole_batch: Whether it wants all of a generation's candidates at once.
+        caches: Whether the cache is on by default.
+    """
+
+    whole_batch: bool
+    caches: bool
+
+    def bind(self, queue: EvaluationQueue) -> Step:
+        """A step that serves the queue. It may return early once `control.paused` is set."""

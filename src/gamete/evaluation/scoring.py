@@ -1,0 +1,146 @@
+"""Handing candidates to the evaluator, and counting what comes back."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gamete.core.counters import Batch, Control, Counters
+from gamete.core.population import copy_row
+from gamete.evaluation.failures import INFINITE, NOT_A_NUMBER, RETURNED, UNFINISHED, FailedRows
+from gamete.evaluation.queue import REJECTED, SCORED, WAITING, Entries
+from gamete.jit.arrays import Floats, Ints, Words
+from gamete.jit.kernels import inline
+from gamete.jit.records import Count
+from gamete.jit.steps import step
+from gamete.spaces.space import Rows
+
+
+class ScoredRows(NamedTuple):
+    """The candidates that were just scored and did not fail, for those who keep the best."""
+
+    rows: Rows
+    entries: Ints
+    genes: Words
+    scores: Floats
+    outputs: Floats  # By entry of the queue.
+
+
+def new_scored_rows(genes: Words, scores: Floats, outputs: Floats) -> ScoredRows:
+    numbers, entries = np.zeros((2, len(outputs)), np.int64)
+    return ScoredRows(Rows(Count(), numbers), entries, genes, scores, outputs)
+
+
+@step
+def mark_waiting(batch: Batch, status: Ints) -> None:
+    block = status[batch.start : batch.stop]
+    for index in range(len(block)):
+        block[index] = WAITING
+
+
+@step
+def claim(
+    batch: Batch, counters: Counters, control: Control, status: Ints, entries: Entries
+) -> None:
+    """Queue the next waiting candidates, as many as fit and as the budget allows."""
+    used, numbers = entries.rows
+    most, count = min(len(numbers), control.max_evals - counters.evaluations), 0
+    first, marks = batch.done, status[batch.done : batch.ready]
+    for offset in range(len(marks)):
+        if count >= most:
+            break
+        numbers[np.uint64(count)] = first + offset
+        count += marks[offset] == WAITING
+    for entry in range(count):
+        entries.outcomes[entry] = UNFINISHED
+    used.count = count
+
+
+@step
+def end_generation(counters: Counters) -> None:
+    counters.generation += 1
+
+
+@inline
+def _objective(value: float, sign: float) -> tuple[float, int]:
+    """A value's cost and outcome. Here alone is a sign flipped."""
+    cost = sign * value
+    return cost, RETURNED if cost > -math.inf else INFINITE if cost == cost else NOT_A_NUMBER
+
+
+@inline
+def _score(outputs: Floats, signs: Floats, bounds: Floats, scores: Floats) -> int:
+    """Turn one row of outputs into scores, and give the outcome."""
+    outcome = RETURNED
+    for index in range(len(outputs)):
+        value = outputs[index]
+        if math.isnan(value):
+            return NOT_A_NUMBER
+        if index < len(signs):
+            scores[index], own = _objective(value, signs[index])
+            outcome = outcome if own == RETURNED else own
+        else:
+            low, high = bounds[index - len(signs), 0], bounds[index - len(signs), 1]
+            below = low - value if low > -math.inf else -math.inf
+            scores[index] = max(below, value - high if high < math.inf else -math.inf)
+    return outcome
+
+
+@step
+def count_finished(
+    entries: Entries,
+    signs: Floats,
+    bounds: Floats,
+    counters: Counters,
+    status: Ints,
+    scored: ScoredRows,
+    failed: FailedRows,
+) -> None:
+    """Give the queue's finished entries their scores, list them as fresh, and empty the queue."""
+    used, numbers = entries.rows
+    listed, count, failures = scored.rows.used, scored.rows.used.count, 0
+    for entry in range(used.count):
+        row, outcome = np.uint64(numbers[entry]), entries.outcomes[entry]
+        if outcome == UNFINISHED:
+            continue
+        status[row] = SCORED
+        if outcome == RETURNED and scored.scores.shape[1] == 1:
+            scored.scores[row, 0], outcome = _objective(entries.outputs[entry, 0], signs[0])
+        elif outcome == RETURNED:
+            outcome = _score(entries.outputs[entry], signs, bounds, scored.scores[row])
+        if outcome == RETURNED:
+            scored.rows.numbers[np.uint64(count)], scored.entries[np.uint64(count)] = row, entry
+            count += 1
+            continue
+        for index in range(scored.scores.shape[1]):
+            scored.scores[row, index] = math.nan
+        if counters.failures + failures < len(failed.outcomes):
+            copy_row(scored.genes[row], failed.genes[counters.failures + failures])
+            failed.outcomes[counters.failures + failures] = outcome
+        failures += 1
+    if count > listed.count or failures:
+        counters.evaluations += count - listed.count + failures
+        counters.failures += failures
+        counters.evaluated_in = counters.generation
+    listed.count, used.count = count, 0
+
+
+@step
+def pass_settled(batch: Batch, counters: Counters, status: Ints, scored: ScoredRows) -> None:
+    """Empty the fresh list, and move `batch.done` past the candidates that now have scores."""
+    marks, scores = status[batch.done : batch.ready], scored.scores[batch.done :]
+    passed, idle, hits, listed = 0, counters.idle_rows, 0, scored.rows.used
+    for mark in marks:
+        if mark == SCORED:
+            idle = 0
+        elif mark == WAITING:
+            break
+        else:
+            idle += 1
+            hits += mark != REJECTED
+            if mark >= 0:
+                copy_row(scored.scores[mark], scores[passed])
+        passed += 1
+    batch.done += passed
+    counters.idle_rows, listed.count = idle, 0
+    counters.cache_hits += hits

@@ -1,0 +1,1 @@
+"""Compiled steps and their cache: all that touches Numba's insides."""

@@ -1,0 +1,138 @@
+"""Calls from one compiled function to another that is known only by its address.
+
+Numba cannot cache a kernel that takes another as an argument, and would compile each combination
+of operators afresh. So each step is compiled alone, and its arguments are laid out once in a
+*frame* of 64-bit words: [trampoline, kernel, argument words...]. The trampoline loads the words and
+calls the kernel by Numba's calling convention, so exceptions pass through as usual.
+"""
+
+import ctypes
+import struct
+from functools import cache
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.compiler_lock import global_compiler_lock
+from numba.extending import intrinsic
+
+from gamete.jit.arrays import Ints
+from gamete.jit.kernel_cache import note_source
+from gamete.jit.records import Record
+
+note_source(__name__)
+_WORD = ir.IntType(64)
+_entries: dict[tuple[Any, ...], tuple[int, int]] = {}
+_engines: list[Any] = []  # An engine owns its code, so it must never be freed.
+
+
+def frame_for(dispatcher: Any, arguments: tuple[Any, ...]) -> Ints:
+    """Compile or load the kernel for these arguments. The caller must keep them alive."""
+    words, form = [0, 0], [dispatcher]
+    _lay_out(arguments, words, form)
+    # Asking Numba for the types would be most of the time that a run takes to start.
+    if (entry := _entries.get(key := tuple(form))) is None:
+        entry = _entries[key] = _entry(dispatcher, tuple(map(numba.typeof, arguments)))
+    words[:2] = entry
+    return np.array(words, np.int64)
+
+
+def _lay_out(values: tuple[Any, ...], words: list[int], form: list[Any]) -> None:
+    """Add the values to `words` as Numba passes them, and all that sets their types to `form`."""
+    for value in values:
+        form.append(type(value))
+        if isinstance(value, np.ndarray):
+            # The two zeros say that Numba does not own the memory.
+            words += 0, 0, value.size, value.itemsize, value.ctypes.data
+            words += value.shape + value.strides
+            form += value.dtype, value.ndim, value.flags.num
+        elif isinstance(value, tuple):
+            form.append(len(value))
+            _lay_out(value, words, form)
+        elif isinstance(value, Record):
+            words.append(ctypes.addressof(value))
+        elif isinstance(value, float):
+            words += struct.unpack("q", struct.pack("d", value))
+        elif isinstance(value, int | np.integer | np.bool_ | None):
+            words.append(int(value or 0))
+        else:
+            raise TypeError(f"a step takes arrays, records, numbers and tuples, not {type(value)}")
+
+
+@cache
+def _entry(dispatcher: Any, argument_types: tuple[Any, ...]) -> tuple[int, int]:
+    with global_compiler_lock:
+        dispatcher.compile(argument_types)
+        compiled = dispatcher.overloads[argument_types]
+        if compiled.signature.return_type != types.none:
+            raise TypeError(f"the step {dispatcher.__name__} must return nothing")
+        callee = compiled.target_context.call_conv.get_function_type(types.none, argument_types)
+        address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+        return _trampoline(callee), address
+
+
+def _trampoline(callee: Any) -> int:
+    module = ir.Module()
+    hidden = callee.args[:2]  # Where the return value and an exception go.
+    function = ir.Function(module, ir.FunctionType(callee.return_type, [*hidden, _WORD]), "call")
+    builder = ir.IRBuilder(function.append_basic_block())
+
+    def load(index: int, kind: Any) -> Any:
+        address = builder.add(function.args[2], _WORD(8 * index))
+        return builder.load(builder.inttoptr(address, kind.as_pointer()))
+
+    arguments = [load(index, kind) for index, kind in enumerate(callee.args[2:], start=2)]
+    builder.ret(builder.call(load(1, callee.as_pointer()), [*function.args[:2], *arguments]))
+    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(str(module)), machine)
+    engine.finalize_object()
+    _engines.append(engine)
+    return int(engine.get_function_address("call"))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def word_at(typing_context: Any, address: Any) -> Any:
+    """The 64-bit word at an address."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(builder.inttoptr(arguments[0], _WORD.as_pointer()))
+
+    return types.int64(types.int64), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def call_frame(typing_context: Any, address: Any) -> Any:
+    """Run the step whose frame is at an address."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        convention = context.call_conv
+        kind = convention.get_function_type(types.none, signature.args).as_pointer()
+        trampoline = builder.load(builder.inttoptr(arguments[0], kind.as_pointer()))
+        status, _ = convention.call_function(
+            builder, trampoline, types.none, signature.args, arguments
+        )
+        with builder.if_then(status.is_error, likely=False):
+            convention.return_status_propagate(builder, status)
+        return context.get_dummy_value()
+
+    return types.none(types.int64), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def call_object(typing_context: Any, address: Any) -> Any:
+    """Call the Python object whose `id` this is. What it raises passes through the kernels."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        python = context.get_python_api(builder)
+        lock = python.gil_ensure()
+        returned = python.call_function_objargs(builder.inttoptr(arguments[0], python.pyobj), ())
+        python.decref(returned)
+        python.gil_release(lock)
+        with builder.if_then(cgutils.is_null(builder, returned), likely=False):
+            context.call_conv.return_exc(builder)
+        return context.get_dummy_value()
+
+    return types.none(types.int64), emit

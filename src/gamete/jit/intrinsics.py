@@ -1,0 +1,106 @@
+"""Processor instructions that Numba does not offer. The Python bodies serve NUMBA_DISABLE_JIT=1."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic, overload
+
+from gamete.jit.arrays import Array, Bools, Words
+from gamete.jit.kernel_cache import note_source
+
+note_source(__name__)
+VECTOR = 8  # Words. A loop over a multiple of this leaves none to be done singly.
+_INLINED = {"_nrt": False, "forceinline": True}
+
+
+def lowest_bit(word: np.uint64) -> int:
+    """The position of the lowest set bit of a word that is not zero."""
+    return (int(word) & -int(word)).bit_length() - 1
+
+
+def spread_bits(word: np.uint64, out: Bools, start: int) -> None:
+    """Write a word's 64 bits, lowest first, to out[start : start + 64]."""
+    out[start : start + 64] = [int(word) >> bit & 1 for bit in range(64)]
+
+
+def copy_words(source: Array, target: Array, count: int) -> None:
+    """Copy `count` items from the start of one contiguous array to another of its type."""
+    target.reshape(-1)[:count] = source.reshape(-1)[:count]
+
+
+def swap_mirrored(row: Words, left: int, right: int) -> None:
+    """Swap VECTOR words from `left` with as many from `right`, reversed. They may overlap."""
+    first, second = row[left : left + VECTOR][::-1].copy(), row[right : right + VECTOR][::-1].copy()
+    row[left : left + VECTOR], row[right : right + VECTOR] = second, first
+
+
+def _pointer(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
+    return builder.gep(context.make_array(kind)(context, builder, array).data, [index])
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _move_memory(typing_context: Any, source: Any, target: Any, count: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        old, new = (
+            _pointer(context, builder, kind, array, ir.IntType(64)(0))
+            for kind, array in zip(signature.args[:2], arguments, strict=False)
+        )
+        cgutils.raw_memmove(builder, new, old, arguments[2], source.dtype.bitwidth // 8)
+        return context.get_dummy_value()
+
+    fits = source.layout == target.layout == "C" and source.dtype == target.dtype
+    return (types.none(source, target, types.int64), emit) if fits else None
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _swap_shuffled(typing_context: Any, row: Any, left: Any, right: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.VectorType(ir.IntType(64), VECTOR)
+        backwards = ir.VectorType(ir.IntType(32), VECTOR)(list(range(VECTOR))[::-1])
+        places = [
+            builder.bitcast(_pointer(context, builder, row, arguments[0], at), kind.as_pointer())
+            for at in arguments[1:]
+        ]
+        for words, place in zip(
+            [builder.load(p, align=8) for p in places], places[::-1], strict=True
+        ):
+            builder.store(builder.shuffle_vector(words, words, backwards), place, align=8)
+        return context.get_dummy_value()
+
+    return (types.none(row, types.int64, types.int64), emit) if row.layout == "C" else None
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _count_trailing_zeros(typing_context: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(1))
+
+    return types.int64(types.uint64), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _store_as_bytes(typing_context: Any, word: Any, out: Any, start: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = builder.bitcast(arguments[0], ir.VectorType(ir.IntType(1), 64))
+        widened = builder.zext(bits, ir.VectorType(ir.IntType(8), 64))
+        place = _pointer(context, builder, out, *arguments[1:])
+        builder.store(widened, builder.bitcast(place, widened.type.as_pointer()), align=1)
+        return context.get_dummy_value()
+
+    return types.none(types.uint64, out, types.int64), emit
+
+
+overload(lowest_bit, jit_options=_INLINED, strict=False)(
+    lambda word: lambda word: _count_trailing_zeros(word)
+)
+overload(spread_bits, jit_options=_INLINED, strict=False)(
+    lambda word, out, start: lambda word, out, start: _store_as_bytes(word, out, start)
+)
+overload(copy_words, jit_options=_INLINED, strict=False)(
+    lambda source, target, count: lambda source, target, count: _move_memory(source, target, count)
+)
+overload(swap_mirrored, jit_options=_INLINED, strict=False)(
+    lambda row, left, right: lambda row, left, right: _swap_shuffled(row, left, right)
+)

@@ -1,0 +1,118 @@
+"""Steps and programs: kernels bound to their arrays once, and run many times.
+
+A step is any callable without arguments, and a program runs a list of them. A kernel can run a
+program, and then calls those of its steps that are in Python.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, Generic, ParamSpec
+
+import numpy as np
+from numba.extending import overload
+
+from gamete.jit.dispatch import call_frame, call_object, frame_for, word_at
+from gamete.jit.kernels import JIT, compile_lazily, kernel
+
+Step = Callable[[], object]
+Arguments = ParamSpec("Arguments")
+
+
+def execute(program: Any) -> None:
+    """Run a program: in Python the Program itself, in a kernel its `handle`."""
+    program()
+
+
+@overload(execute, jit_options={"_nrt": False})  # type: ignore[untyped-decorator]
+def _execute_compiled(program: Any) -> Any:
+    def run_frames(program: Any) -> None:
+        while word_at(program):
+            call_frame(word_at(program))
+            program += 8
+
+    return run_frames
+
+
+@kernel
+def _execute_from_python(address: int) -> None:
+    execute(address)
+
+
+class CompiledSteps:
+    """Compiled steps in a row, as a list of frame addresses that ends with zero."""
+
+    def __init__(self, frames: list[int], owners: object) -> None:
+        self.frames = frames
+        self._owners = owners  # Frames hold bare addresses: this keeps the memory behind them.
+        self._list = np.array([*frames, 0], np.int64)
+        self.address: int = self._list.ctypes.data
+
+    def __call__(self) -> None:
+        _execute_from_python(self.address)
+
+
+class StepKernel(Generic[Arguments]):
+    """A compiled function that returns nothing and allocates nothing."""
+
+    def __init__(self, dispatcher: Any) -> None:
+        self._dispatcher = dispatcher
+
+    def bind(self, *arguments: Arguments.args, **_: Arguments.kwargs) -> Step:
+        """Fix the arguments: arrays and records by address, numbers by value, tuples of those."""
+        if not JIT:
+            return partial(np.errstate(all="ignore")(self._dispatcher), *arguments)
+        frame = frame_for(self._dispatcher, arguments)
+        return CompiledSteps([frame.ctypes.data], (frame, arguments))
+
+
+_STEP_OPTIONS = {"_nrt": False, "no_cpython_wrapper": True}
+
+
+def step(function: Callable[Arguments, None]) -> StepKernel[Arguments]:
+    """Make a function a step kernel."""
+    return StepKernel(compile_lazily(function, **_STEP_OPTIONS))
+
+
+def step_around(
+    closure: Callable[Arguments, None], inner: Callable[..., Any], *, foreign: bool = False
+) -> StepKernel[Arguments]:
+    """Make a step kernel of a closure over one compiled function, `inner`, and nothing else.
+
+    A `foreign` function is a user's: it may allocate, and is never cached on disk.
+    """
+    # The name tells the closures of one template apart, on disk and in the linker.
+    closure.__qualname__ = f"{closure.__name__}.{inner.__module__}.{inner.__qualname__}"
+    options = {**_STEP_OPTIONS, "_nrt": foreign, "cache": not foreign}
+    return StepKernel(compile_lazily(closure, inner.__module__, **options))
+
+
+@step
+def _call_python(address: int) -> None:
+    call_object(address)
+
+
+def _as_compiled(any_step: Any) -> CompiledSteps:
+    if isinstance(any_step, CompiledSteps):
+        return any_step
+    caller: Any = _call_python.bind(id(any_step))
+    return CompiledSteps(caller.frames, (caller, any_step))
+
+
+class Program:
+    """Steps that run in order.
+
+    Attributes:
+        handle: What `execute` takes in a step: an address, or without the compiler the program.
+    """
+
+    def __init__(self, steps: Iterable[Step]) -> None:
+        self._steps = list(steps)
+        self.handle: Any = self
+        if JIT:
+            parts = list(map(_as_compiled, self._steps))
+            whole = CompiledSteps([frame for part in parts for frame in part.frames], parts)
+            self._steps, self.handle = [whole], whole.address
+
+    def __call__(self) -> None:
+        for run in self._steps:
+            run()

@@ -1,0 +1,1 @@
+"""Runs whose candidates are asked for, and told by id in any order."""

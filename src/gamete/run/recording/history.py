@@ -1,0 +1,137 @@
+"""One small row for each generation."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gamete.core.counters import Counters
+from gamete.core.goals import Goals
+from gamete.core.population import copy_row
+from gamete.core.state import Context
+from gamete.jit.arrays import Array, Floats, Ints
+from gamete.jit.kernels import arithmetic, inline
+from gamete.jit.records import Record, record
+from gamete.jit.steps import step
+from gamete.run.results.frames import data_frame
+
+if TYPE_CHECKING:
+    import pandas
+
+#: When this many rows are held, every second one is dropped.
+CAPACITY = 2**16
+
+
+@dataclass(frozen=True)
+class History:
+    """How a run went. Past 65,536 generations it keeps every 2nd, then every 4th, and the last.
+
+    Attributes:
+        best: The best feasible value found so far; NaN until there is one.
+        mean, std: Of the population's finite values. For a last generation that was cut short,
+            of those of its candidates that were scored.
+
+    With several objectives, those three have a column for each.
+    """
+
+    generation: Ints
+    evaluations: Ints
+    best: Floats
+    mean: Floats
+    std: Floats
+    objectives: tuple[str, ...]
+
+    def to_frame(self) -> "pandas.DataFrame":
+        columns: dict[str, Any] = {"generation": self.generation, "evaluations": self.evaluations}
+        for name in ("best", "mean", "std"):
+            values = getattr(self, name)
+            if values.ndim == 1:
+                columns[name] = values
+            else:
+                columns |= {
+                    f"{name}.{o}": v for o, v in zip(self.objectives, values.T, strict=True)
+                }
+        return data_frame(columns)
+
+
+@record
+class Kept(Record):
+    """A table has `count` rows, one for every `stride` generations. That is a power of two."""
+
+    count: int
+    stride: int
+
+
+@inline
+def is_kept(generation: int, kept: Kept) -> bool:
+    return not generation & (kept.stride - 1)
+
+
+@inline
+def drop_odd_rows(table: Array) -> None:
+    for index in range(len(table) // 2):
+        copy_row(table[2 * index], table[index])
+
+
+@inline
+def thin_if_full(kept: Kept, table: Array) -> bool:
+    if kept.count < len(table):
+        return False
+    kept.count //= 2
+    kept.stride *= 2
+    drop_odd_rows(table)
+    return True
+
+
+class HistoryRecorder:
+    """Writes the history. `write` is the step that ends a generation."""
+
+    def __init__(self, context: Context, goals: Goals, scores: Floats, ideal: Floats) -> None:
+        self._counters, self._goals, self._ideal = context.counters, goals, ideal
+        self._rows = context.array("rows", (CAPACITY, 2 + 3 * goals.count))
+        self._kept = context.record("kept", Kept(stride=1))
+        self.write = _write.bind(context.counters, scores, ideal, self._kept, self._rows)
+
+    def history(self, generation: int, scores: Floats) -> History:
+        """The history up to `generation`, whose population has these scores."""
+        rows = self._rows[: self._kept.count]
+        if not len(rows) or rows[-1, 0] != generation:
+            counters, last = Counters.from_buffer_copy(self._counters), np.zeros((1, rows.shape[1]))
+            counters.generation = generation
+            _write.bind(counters, scores, self._ideal, Kept(stride=1), last)()
+            rows = np.concatenate([rows, last])
+        counts, signs = rows.T[:2].astype(np.int64), self._goals.signs
+        best, mean, std = signs * rows[:, 2::3], signs * rows[:, 3::3], rows[:, 4::3].copy()
+        if len(signs) == 1:
+            best, mean, std = best[:, 0], mean[:, 0], std[:, 0]
+        return History(counts[0], counts[1], best, mean, std, tuple(self._goals.objectives))
+
+
+@arithmetic
+def _mean_and_deviation(scores: Floats, column: int) -> tuple[float, float]:
+    total, count, squares = 0.0, 0.0, 0.0
+    for row in range(len(scores)):
+        finite = scores[row, column] < math.inf
+        total += scores[row, column] if finite else 0.0
+        count += 1.0 if finite else 0.0
+    if not count:
+        return math.nan, math.nan
+    mean = total / count
+    for row in range(len(scores)):
+        offset = scores[row, column] - mean if scores[row, column] < math.inf else 0.0
+        squares += offset * offset
+    return mean, math.sqrt(squares / count)
+
+
+@step
+def _write(counters: Counters, scores: Floats, ideal: Floats, kept: Kept, rows: Floats) -> None:
+    if not is_kept(counters.generation, kept):
+        return
+    thin_if_full(kept, rows)
+    row = rows[kept.count]
+    row[0], row[1] = counters.generation, counters.evaluations
+    for column in range(len(ideal)):
+        row[2 + 3 * column] = ideal[column]
+        row[3 + 3 * column], row[4 + 3 * column] = _mean_and_deviation(scores, column)
+    kept.count += 1

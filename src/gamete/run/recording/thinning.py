@@ -1,0 +1,33 @@
+"""Choosing points of a front that lie evenly along it."""
+
+import numpy as np
+
+from gamete.jit.arrays import Floats, Ints
+from gamete.jit.kernels import kernel
+
+
+def spread_evenly(cost: Floats, count: int) -> Ints:
+    """The rising positions of `count` points: the extremes, then one a cell of ever finer grids."""
+    largest = cost.max(where=np.isfinite(cost), initial=0.0)
+    columns = np.minimum(cost.T, largest, order="C") / 2
+    columns -= columns.min(axis=1, keepdims=True)
+    bits = min(62 // len(columns), 30)
+    shares = columns / (columns.max(axis=1, keepdims=True) + 5e-324)
+    code = np.zeros(len(cost), np.int64)
+    _interleave((shares * (2**bits - 1)).astype(np.int64), bits, code)
+    # Along a Z-order curve, the highest bit in which neighbours differ is the grid that parts them.
+    order = np.argsort(code)
+    coarseness = np.full(len(cost), np.inf)
+    coarseness[order[1:]] = np.frexp(code[order[1:]] ^ code[order[:-1]])[1]
+    coarseness[columns.argmin(axis=1)] = np.inf
+    # The last grid fits only in part. The golden ratio scatters its share along the curve.
+    coarseness[order] += np.modf(np.arange(len(cost)) * 0.6180339887)[0]
+    return np.sort(np.argpartition(-coarseness, count)[:count])
+
+
+@kernel
+def _interleave(cells: Ints, bits: int, code: Ints) -> None:
+    for bit in range(bits - 1, -1, -1):
+        for axis in range(len(cells)):
+            for point in range(len(code)):
+                code[point] = code[point] << 1 | cells[axis, point] >> bit & 1

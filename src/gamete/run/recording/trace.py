@@ -1,0 +1,159 @@
+"""A few members of a few generations, and the rates of the time, for pictures of a run."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from gamete.algorithms.protocol.search import Search
+from gamete.core.counters import Counters
+from gamete.core.state import Context
+from gamete.jit.arrays import Array, Floats, Ints, Words
+from gamete.jit.steps import step
+from gamete.run.recording.diversity import mean_distance
+from gamete.run.recording.history import Kept, drop_odd_rows, is_kept, thin_if_full
+from gamete.spaces.layout import Layout
+
+SAMPLES, MEMBERS, RATES = 128, 16, 12
+_WORDS, _FEWEST_SAMPLES = 2**17, 8
+
+_CMA = "CMA-ES sigma"
+# Where `bind_rate` and `bind_size` put a value that changes, and CMA-ES its numbers.
+_CHANGING = re.compile(
+    r"(?P<owner>algorithm/.*?)(strategy|(?P<slot>selection|survival|crossover|mutation|improve)"
+    r"(\d+:(?P<gene>.*))?/(?P<name>rate|probability|sigma|step|temperature)(/values?)?)",
+    re.DOTALL,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """Up to 128 evenly spaced generations of a run.
+
+    Attributes:
+        rates: Each rate or step size that can change, by a name such as "mutation sigma". Where
+            every child has its own, their mean.
+        genes, scores: Up to 16 members of each generation, and none of a genome above 64 KB.
+            Objectives are signed so that lower is better. NaN marks an unused place.
+    """
+
+    generation: Ints
+    evaluations: Ints
+    rates: dict[str, Floats]
+    genes: Words = field(repr=False)
+    scores: Floats = field(repr=False)
+    layout: Layout = field(repr=False)
+
+    @cached_property
+    def diversity(self) -> Floats:
+        """The mean distance between two members, from 0 to 1; NaN with fewer than two.
+
+        It is the mean over the genes: of whether they differ, or for numbers of their gap as a
+        share of their range. For an order it is the share of neighbours that the other lacks.
+        """
+        kept = ~np.isnan(self.scores[..., 0])
+        samples = zip(self.genes, kept, strict=True)
+        return np.array([mean_distance(self.layout, genes[rows]) for genes, rows in samples])
+
+
+class TraceRecorder:
+    """Takes the samples. `steps` end a generation, and in most they return at once."""
+
+    def __init__(self, context: Context, search: Search, layout: Layout, width: int) -> None:
+        rows, samples = _WORDS // layout.words, SAMPLES
+        members = min(MEMBERS, len(search.genes), max(2, rows // SAMPLES))
+        if rows < members * _FEWEST_SAMPLES:
+            members = 0
+        elif rows < members * SAMPLES:
+            samples = rows // members & ~1
+        rates = dict(islice(_changing(context.state.arrays).items(), RATES))
+        self._names, self._layout, self._shape = list(rates), layout, (members, layout.words, width)
+        self._kept = kept = context.record("kept", Kept(stride=1))
+        # One row a sample: the two counts, the rates, and then each member's scores.
+        self._numbers = context.array("numbers", (samples, 2 + len(rates) + members * width))
+        self._genes = context.array("genes", (samples, members * layout.words), np.uint64)
+        counters, tables = context.counters, (self._numbers, self._genes)
+        self.steps = [_sample.bind(counters, kept, search.genes, search.scores, width, *tables)]
+        for column, values in enumerate(rates.values(), start=2):
+            self.steps.append(_note.bind(counters, kept, values, self._numbers, column))
+
+    def trace(self) -> Trace:
+        count, (members, words, width) = self._kept.count, self._shape
+        numbers = self._numbers[:count].copy()
+        for name, column in zip(self._names, numbers.T[2:], strict=False):
+            if name.startswith(_CMA):
+                column[column == 0] = np.nan  # It had not begun.
+        return Trace(
+            numbers[:, 0].astype(np.int64),
+            numbers[:, 1].astype(np.int64),
+            dict(zip(self._names, numbers.T[2:], strict=False)),
+            self._genes[:count].reshape(count, members, words).copy(),
+            numbers[:, 2 + len(self._names) :].reshape(count, members, width),
+            self._layout,
+        )
+
+
+def _changing(arrays: dict[str, Array]) -> dict[str, Floats]:
+    found: dict[str, Floats] = {}
+    for path, values in arrays.items():
+        if not (match := _CHANGING.fullmatch(path)):
+            continue
+        if not match["slot"]:
+            if "sigma" not in (values.dtype.names or ()):
+                continue
+            name, values = _CMA, values["sigma"]
+        else:
+            gene = f" of {match['gene']}" if match["gene"] else ""
+            name = f"{match['slot']} {match['name']}{gene}"
+            # The last pick may be a spare partner's, and rows past the picks are no children.
+            values = values[: max(1, len(arrays.get(match["owner"] + "picks", ())) - 1)]
+        repeats = sum(known == name or known.startswith(f"{name} (") for known in found)
+        found[f"{name} ({repeats + 1})" if repeats else name] = values
+    return found
+
+
+@step
+def _sample(
+    counters: Counters,
+    kept: Kept,
+    genes: Words,
+    scores: Floats,
+    width: int,
+    numbers: Floats,
+    copies: Words,
+) -> None:
+    if not is_kept(counters.generation, kept):
+        return
+    if thin_if_full(kept, numbers):
+        drop_odd_rows(copies)
+    at, words, alive = kept.count, genes.shape[1], 0
+    members = copies.shape[1] // words
+    first = numbers.shape[1] - members * width
+    numbers[at, 0], numbers[at, 1] = counters.generation, counters.evaluations
+    for column in range(first, numbers.shape[1]):
+        numbers[at, column] = math.nan
+    for row in range(len(scores)):
+        alive += scores[row, 0] < math.inf
+    seen, taken = 0, 0
+    for row in range(len(scores)):
+        if scores[row, 0] < math.inf:
+            seen += 1
+            if seen * members > taken * alive:  # Spreads the picks evenly over the population.
+                for index in range(words):
+                    copies[at, taken * words + index] = genes[row, index]
+                for index in range(width):
+                    numbers[at, first + taken * width + index] = scores[row, index]
+                taken += 1
+    kept.count += 1
+
+
+@step
+def _note(counters: Counters, kept: Kept, values: Floats, numbers: Floats, column: int) -> None:
+    if is_kept(counters.generation, kept):
+        total = 0.0
+        for index in range(len(values)):
+            total += values[index]
+        numbers[kept.count - 1, column] = total / len(values)

@@ -1,0 +1,1 @@
+"""Models that predict scores from the evaluations so far."""
