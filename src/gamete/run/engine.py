@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gamete.algorithms.default import default_algorithm
+from gamete.algorithms.default.choice import default_algorithm
 from gamete.algorithms.protocol.generation import Plan, new_plan
 from gamete.algorithms.protocol.search import Phase
 from gamete.algorithms.wrappers.noisy import start_noisy

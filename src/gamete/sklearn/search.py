@@ -8,7 +8,8 @@ import numpy as np
 from sklearn.model_selection._search import BaseSearchCV
 from sklearn.utils import check_random_state, get_tags
 
-from gamete.algorithms.default import default_algorithm, screened_ga
+from gamete.algorithms.default.breeding import screened_ga
+from gamete.algorithms.default.choice import default_algorithm
 from gamete.algorithms.protocol.search import Algorithm, Search, Task
 from gamete.core import checks
 from gamete.core.state import Context

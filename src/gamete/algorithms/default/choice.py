@@ -1,0 +1,20 @@
+"""Which kind of task this is, and so which file of this package chooses its algorithm."""
+
+from gamete.algorithms.default.discrete import for_discrete
+from gamete.algorithms.default.numbers import for_numbers
+from gamete.algorithms.default.objectives import for_several_objectives
+from gamete.algorithms.protocol.search import Algorithm, Task
+from gamete.spaces.numbers import Numbers
+
+
+def default_algorithm(task: Task, horizon: float, generational: bool) -> Algorithm:
+    """Choose from the space, the goals, the horizon in evaluations, and the concurrency.
+
+    Args:
+        generational: The run counts generations, so each must be a whole population.
+    """
+    if task.goals.count > 1:
+        return for_several_objectives(task, horizon, generational)
+    if any(isinstance(part.space, Numbers) for part in task.layout.parts):
+        return for_numbers(task, horizon, generational)
+    return for_discrete(task, horizon, generational)
