@@ -12,7 +12,7 @@ from pathlib import Path
 
 import gamete as gm
 from gamete.run import ticker
-from gamete.run.store import keeping
+from gamete.run.store import saving
 from tests.support.processes import log, logged, wait_until
 
 EVALUATIONS = 600
@@ -33,8 +33,8 @@ if __name__ == "__main__":
     folder, moments = Path(sys.argv[1]), random.Random(1)
     run()
     # Saving all the time makes many of the kills land inside a save.
-    ticker.TICK_SECONDS, keeping.SAVE_SECONDS, keeping._SHARE = 0.005, 0.01, 1
-    keeping._REPLAYED = 1
+    ticker.TICK_SECONDS, saving.SAVE_SECONDS, saving._SHARE = 0.005, 0.01, 1
+    saving._REPLAYED = 1
     for life in range(int(sys.argv[2])):
         if not (child := os.fork()):
             run(folder / "calls", store=folder / "run")

@@ -13,7 +13,7 @@ import pytest
 
 import gamete as gm
 from gamete.run import ticker
-from gamete.run.store import journal, keeping
+from gamete.run.store import journal, saving
 from tests.store import killing
 from tests.support.fitness import (
     Recorder,
@@ -109,8 +109,8 @@ def test_a_batch_run_that_broke_off_repeats_no_batch(path):
 
 
 def test_calls_that_finished_behind_a_slow_one_outlive_a_save(path, monkeypatch):
-    monkeypatch.setattr(keeping, "SAVE_SECONDS", 0)
-    monkeypatch.setattr(keeping, "_REPLAYED", 0)
+    monkeypatch.setattr(saving, "SAVE_SECONDS", 0)
+    monkeypatch.setattr(saving, "_REPLAYED", 0)
     monkeypatch.setattr(ticker, "TICK_SECONDS", 0.005)
     calls, stuck = [], threading.Event()
 

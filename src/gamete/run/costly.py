@@ -12,7 +12,7 @@ from gamete.run.engine import Engine
 from gamete.run.settings import Settings
 
 if TYPE_CHECKING:
-    from gamete.run.store.keeping import Store
+    from gamete.run.store.saving import Store
 
 
 def start_costly(
@@ -32,7 +32,7 @@ def start_costly(
         opened.enter_context(closing(pool))
         settings.concurrency = int(wanted or pool.size)
     if settings.store:
-        from gamete.run.store.keeping import Store
+        from gamete.run.store.saving import Store
 
         mode = "asynchronous" if settings.asynchronous else "generations"
         store = Store(settings.store, settings, mode, fitness)

@@ -17,7 +17,7 @@ from gamete.run.results.result import Result
 from gamete.run.ticker import ticking
 
 if TYPE_CHECKING:
-    from gamete.run.store.keeping import Store
+    from gamete.run.store.saving import Store
 
 #: How long a run that has stopped waits for its calls in flight.
 GRACE_SECONDS = 1.0

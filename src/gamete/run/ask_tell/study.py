@@ -21,7 +21,7 @@ from gamete.spaces.layout import Decoder, Layout
 from gamete.spaces.parts import SearchSpace
 
 if TYPE_CHECKING:
-    from gamete.run.store.keeping import Store
+    from gamete.run.store.saving import Store
 
 DEFAULT_HORIZON = 500
 MAX_ASKED = 1_000_000
@@ -62,9 +62,9 @@ class Study:
         self._lock = threading.RLock()
         self._store: Store | None = None
         if settings.store:
-            from gamete.run.store import keeping
+            from gamete.run.store import saving
 
-            self._store = keeping.Store(settings.store, settings, "study", None)
+            self._store = saving.Store(settings.store, settings, "study", None)
             with self._store.joining(compare=compare):
                 self._build(settings)
                 self._store.begin(self._engine, self._session.pending, is_recorded=True)

@@ -1,1 +1,1 @@
-"""One SQLite file that keeps a run. docs/costly-runs.md describes its format."""
+"""One SQLite file that keeps a run. docs/stores.md describes its format."""

@@ -45,7 +45,7 @@ class Contents:
     """All that a store had when it was read, even if no evaluation had succeeded.
 
     Attributes:
-        settings: The run's settings, as docs/costly-runs.md lists them.
+        settings: The run's settings, as docs/stores.md lists them.
         summary: The counts and the stop reason.
         pending: A study's trials that were asked for and not told.
     """
