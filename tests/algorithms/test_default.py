@@ -107,8 +107,6 @@ def test_a_settled_order_starts_afresh_and_resumes_as_if_unbroken(tmp_path):
         r = gm.minimize(scrambled, max_evals=budget, store=tmp_path / "a.gamete", **settings)
     assert (r.evaluations, r.top(100)[-1].value) == (600, whole.top(100)[-1].value)
     assert r.cache_hits == whole.cache_hits
-    with pytest.raises(ValueError, match="restarts=True needs cache=True"):
-        gm.minimize(scrambled, algorithm=r.algorithm, cache=False, **settings)
 
 
 def test_a_search_keeps_its_foothold_where_little_is_valid():

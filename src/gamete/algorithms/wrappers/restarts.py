@@ -1,45 +1,67 @@
-"""Starting a population afresh once it breeds only solutions that the cache already has."""
+"""Drawing a population afresh once it has stagnated."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from gamete.algorithms.protocol.search import Search, Task
+from gamete.algorithms.wrappers.stagnation import Progress, Stagnation, forget, is_stagnant
 from gamete.core.state import Context, Generators
+from gamete.jit.arrays import Floats
+from gamete.jit.handles import handle_of
 from gamete.jit.records import Record, record
+from gamete.jit.steps import Program, execute, step
 
-KNOWN_IN_A_ROW = 500
+#: The least wait for a gain: so many children in all, for each member, and for each gene.
+_LEAST_WAIT, _WAIT_A_MEMBER, _WAIT_A_GENE = 500, 20, 20
 
 
 @record
-class Stagnation(Record):
-    evaluations: int  # The clock's counts when something new was last seen.
-    cache_hits: int
-    is_on: int
+class Restart(Record):
+    is_due: int
 
 
 def with_restarts(search: Search, task: Task, context: Context) -> Search:
-    """In a drought the members count as failures, and the children are random solutions."""
-    if not task.caches:
-        raise ValueError("restarts=True needs cache=True, which shows that nothing new is bred")
-    counters, batch, generators = context.counters, context.batch, Generators(context)
-    stagnation = context.record("drought", Stagnation())
-
-    def watch() -> None:
-        if counters.evaluations != stagnation.evaluations:
-            stagnation.evaluations, stagnation.cache_hits = (
-                counters.evaluations,
-                counters.cache_hits,
-            )
-        stagnation.is_on = counters.cache_hits - stagnation.cache_hits >= KNOWN_IN_A_ROW
-        if stagnation.is_on:
-            search.scores[:] = np.nan
+    """After a long wait for a gain, the members count as failures and the children are random."""
+    batch, generators = context.batch, Generators(context)
+    stagnation, restart = Stagnation(context, task.goals), context.record("restart", Restart())
+    size = max(len(search.genes), len(search.candidates["genes"]))
+    patience = max(_LEAST_WAIT, _WAIT_A_MEMBER * size, _WAIT_A_GENE * task.layout.size)
 
     def scatter() -> None:
-        if stagnation.is_on:
-            rows = search.candidates["genes"][batch.start : batch.stop]
-            task.layout.draw(generators.for_row(batch.start), rows)
+        rows = search.candidates["genes"][batch.start : batch.stop]
+        task.layout.draw(generators.for_row(batch.start), rows)
 
-    later = search.later
-    later = replace(later, propose=[*later.propose, watch], vary=[*later.vary, scatter])
-    return replace(search, later=later)
+    opening, later = search.opening, search.later
+    observe = stagnation.observer(batch, search.candidates["scores"])
+    decide = _decide.bind(stagnation.progress, patience, restart)
+    return replace(
+        search,
+        opening=replace(opening, update=[observe, *opening.update]),
+        later=replace(
+            later,
+            propose=[*later.propose, _drop_members.bind(restart, search.scores)],
+            vary=[*later.vary, _if_due.bind(restart, handle_of(Program([scatter])))],
+            update=[observe, *later.update, decide],
+        ),
+    )
+
+
+@step
+def _decide(progress: Progress, patience: int, restart: Restart) -> None:
+    restart.is_due = is_stagnant(progress, patience)
+    if restart.is_due:
+        forget(progress)
+
+
+@step
+def _drop_members(restart: Restart, scores: Floats) -> None:
+    if restart.is_due:
+        scores[:] = np.nan
+
+
+@step
+def _if_due(restart: Restart, program: Any) -> None:
+    if restart.is_due:
+        execute(program)
