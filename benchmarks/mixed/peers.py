@@ -46,6 +46,14 @@ def random_search(problem: Problem, evaluate: Recorder, budget: int, seed: int) 
 
 
 def optuna_tpe(problem: Problem, evaluate: Recorder, budget: int, seed: int) -> None:
+    _with_optuna("TPESampler", problem, evaluate, budget, seed)
+
+
+def optuna_gp(problem: Problem, evaluate: Recorder, budget: int, seed: int) -> None:
+    _with_optuna("GPSampler", problem, evaluate, budget, seed)
+
+
+def _with_optuna(name: str, problem: Problem, evaluate: Recorder, budget: int, seed: int) -> None:
     import optuna
 
     def objective(trial: optuna.Trial) -> float:
@@ -63,7 +71,7 @@ def optuna_tpe(problem: Problem, evaluate: Recorder, budget: int, seed: int) -> 
         return value
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    sampler = optuna.samplers.TPESampler(seed=seed)
+    sampler = getattr(optuna.samplers, name)(seed=seed)
     optuna.create_study(sampler=sampler).optimize(objective, n_trials=budget)
 
 

@@ -8,15 +8,15 @@ import gamete as gm
 from benchmarks.mixed.problem import Problem, Recorder, Standing, Trace
 
 
-def _optimize(fitness: Any, problem: Problem, **keywords: Any) -> None:
+def optimize(fitness: Any, problem: Problem, **keywords: Any) -> gm.Result:
     limits = {f"excess{index}": gm.AtMost(0) for index in range(problem.constraints)}
     goals = {"objectives": {"value": "min"}} | ({"constraints": limits} if limits else {})
-    gm.optimize(fitness, problem.space, progress=False, **goals, **keywords)
+    return gm.optimize(fitness, problem.space, progress=False, **goals, **keywords)
 
 
 def alone(problem: Problem, budget: int, seed: int) -> Trace:
     evaluate = Recorder(problem)
-    _optimize(evaluate, problem, max_evals=budget, seed=seed)
+    optimize(evaluate, problem, max_evals=budget, seed=seed)
     return evaluate.trace
 
 
@@ -40,6 +40,6 @@ def together(
 
     # The cache is on, as it is for a plain function that workers evaluate.
     settings = {"batch": True, "cache": True, "concurrency": workers, "callback": arrived}
-    _optimize(evaluate_batch, problem, max_evals=budget, seed=seed, **settings)
+    optimize(evaluate_batch, problem, max_evals=budget, seed=seed, **settings)
     trace = [(round_of[when], infeasible, figure) for when, infeasible, figure in evaluate.trace]
     return trace, evaluate.evaluations / (workers * round_of[-1])
