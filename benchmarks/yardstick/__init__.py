@@ -1,0 +1,1 @@
+"""Evaluations needed on real genes: families of problems, each under several conditions."""
