@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import gamete as gm
+from gamete.algorithms.protocol.candidates import joined
 from gamete.algorithms.protocol.composite import start_inner
 from gamete.core.state import Context
 from gamete.run.settings import Settings
@@ -142,8 +143,8 @@ class Desk:
 
     def ask(self, count):
         candidates = self.adapter.ask(count)
-        solutions = self.layout.decode(self.adapter.genes(candidates)).solutions()
-        self.adapter.scores(candidates)[:, 0] = [-traps(x) for x in solutions]
+        solutions = self.layout.decode(candidates.genes).solutions()
+        candidates.scores[:, 0] = [-traps(x) for x in solutions]
         return candidates
 
     def run(self, rounds):
@@ -155,7 +156,7 @@ def test_late_shuffled_and_lost_results_still_solve_it():
     desk, rng = Desk(4), np.random.default_rng(0)
     pending = desk.ask(12)
     for _ in range(1000):
-        pending = rng.permutation(np.concatenate([pending, desk.ask(10)]))
+        pending = joined([pending, desk.ask(10)])[rng.permutation(22)]
         desk.adapter.tell(pending[:9])
         pending = pending[10:]
         if desk.adapter.search.scores.min() == -40:
@@ -166,17 +167,15 @@ def test_late_shuffled_and_lost_results_still_solve_it():
 def test_asking_far_ahead_gives_new_rows():
     desk = Desk(1)
     desk.run(5)
-    rows = desk.adapter.genes(desk.ask(200))
+    rows = desk.ask(200).genes
     assert len(np.unique(rows, axis=0)) >= 190
 
 
 def test_a_migrant_takes_the_place_of_a_worse_solution():
     desk = Desk(1)
     desk.run(2)
-    candidate = desk.ask(1)
-    desk.adapter.genes(candidate)[:] = migrant = desk.layout.pack(OPTIMUM, "migrant")
-    desk.adapter.scores(candidate)[:] = -40
-    desk.adapter.tell(candidate)
+    migrant = desk.layout.pack(OPTIMUM, "migrant")
+    desk.adapter.learn(migrant[None], np.array([[-40.0]]))
     assert desk.adapter.search.genes.tolist() == [migrant.tolist()]
 
 

@@ -48,7 +48,7 @@ def assert_outlives_a_crash_and_a_hang(workers, path):
 
 def test_processes_give_the_serial_run_however_often_it_pauses(monkeypatch):
     monkeypatch.setattr(ticker, "TICK_SECONDS", 0.001)
-    assert assert_like_serial(2).concurrency == 2
+    assert assert_like_serial(2).concurrency == 1  # A named algorithm takes it only by keyword.
 
 
 @pytest.mark.parametrize("kind", [ThreadPoolExecutor, loky.ProcessPoolExecutor])

@@ -1,6 +1,9 @@
 """The user asks and tells."""
 
+import contextlib
+import itertools
 import math
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -118,3 +121,33 @@ def test_results_that_are_read_after_each_tell_give_the_same_study():
         return solutions, r.best, r.evaluations, r.failure_count, r.history.mean.tolist()
 
     assert drive(gm.Study.pending) == drive(id)
+
+
+@pytest.mark.parametrize("extras", [{}, {"note": "slow path"}])
+def test_ctrl_c_at_any_line_counts_a_result_once(extras):
+    def interrupt_at(line):
+        def trace(frame, event, _):
+            if event == "line" and "ask_tell" in frame.f_code.co_filename and next(lines) == line:
+                raise KeyboardInterrupt
+            return trace
+
+        lines = itertools.count()
+        return trace
+
+    for line in itertools.count():
+        study = gm.Study(gm.Real(0, 1), objectives={"y": "min"}, algorithm=gm.GA(2), seed=1)
+        trials, finished = study.ask(2), False
+        study.tell(trials[0].id, {"y": 2.0})
+        with contextlib.suppress(KeyboardInterrupt):
+            sys.settrace(interrupt_at(line))
+            try:
+                study.tell(trials[1].id, {"y": 1.0} | extras)
+                finished = True
+            finally:
+                sys.settrace(None)
+        for trial in study.pending():
+            study.tell(trial.id, {"y": 1.0} | extras)
+        assert (study.result().evaluations, study.result().value) == (2, 1)
+        if finished:
+            assert line > 20
+            return

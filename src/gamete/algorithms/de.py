@@ -71,8 +71,6 @@ class DE:
 
         def sample() -> None:
             task.layout.draw(generators.for_row(0), rows.genes)
-            if batch.number == 1:
-                rows.genes[: len(task.initial)] = task.initial
             trials.recipes[:, 0] = -1
 
         scratch = np.zeros(len(task.goals.constraints)), np.zeros(2 * size)

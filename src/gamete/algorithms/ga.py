@@ -42,7 +42,7 @@ class GA:
         survival: Who is in the next population, from `gm.survival`.
         elites: How many of the best pass on untouched. Default: 1, or 0 in a population of one.
         elite_share: The same as a share of the population, to the nearest count above 0.
-        restarts: Start from random solutions again when 500 children in a row were in the cache.
+        restarts: Start from random solutions again after a long wait for a better one.
     """
 
     population: int = 100
@@ -126,10 +126,10 @@ class GA:
         population = breeding.population
 
         selector = slots.selector("selection", self.selection)
-        select = selector.bind(breeding.within("selection"), breeding.cost[:size], breeding.picks)
+        select = selector.bind(breeding.in_slot("selection"), breeding.cost[:size], breeding.picks)
         cross, mutate, improve = (slots.bind_variations(s, chosen[s], breeding) for s in chosen)
         moves = Moves(Count(), np.zeros(size, np.int64), np.zeros(size, np.int64))
-        survive = self.survival.bind(breeding.within("survival"), elites, moves)
+        survive = self.survival.bind(breeding.in_slot("survival"), elites, moves)
         move, refresh = breeding.mover(moves), Refresher(breeding, again)
         vary = [breeding.inherit(population.genes), *breeding.births, *cross, *mutate]
         judge = [*refresh.take_back, *rank(breeding, size + offspring), *breeding.after]
@@ -167,8 +167,6 @@ def _sample(breeding: Breeding, task: Task) -> Step:
 
     def sample() -> None:
         task.layout.draw(generators.for_row(0), breeding.children[: breeding.size])
-        if breeding.batch.number == 1:
-            breeding.children[: len(task.initial)] = task.initial
 
     return sample
 

@@ -1,5 +1,7 @@
 """The exceptions that Gamete raises besides ValueError and TypeError."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 
@@ -23,6 +25,17 @@ class Interrupted(KeyboardInterrupt):
     """Ctrl-C stopped a run. `result` is the run so far, or None if nothing had succeeded."""
 
     result: Any = None
+
+
+@contextmanager
+def unmasking_interrupts() -> Iterator[None]:
+    """Ctrl-C inside `threading`'s own waits can come out as "release unlocked lock"."""
+    try:
+        yield
+    except RuntimeError as error:
+        if isinstance(error.__context__, KeyboardInterrupt):
+            raise error.__context__ from None
+        raise
 
 
 class InputError(ValueError):

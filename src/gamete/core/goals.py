@@ -112,6 +112,14 @@ class Goals:
         bounds = [constraint.bounds for constraint in self.constraints.values()]
         self.bounds: Floats = np.array(bounds, np.float64).reshape(-1, 2)
 
+    def outputs_of(self, scores: Floats) -> Floats:
+        """The outputs with these scores. NaN under two limits, whose excess hides its side."""
+        (low, high), excess = self.bounds.T, scores[:, self.count : len(self.names)]
+        with np.errstate(invalid="ignore"):
+            limited = np.where(low == -math.inf, high + excess, low - excess)
+        limited[:, np.isfinite(self.bounds).all(axis=1)] = math.nan
+        return np.hstack([self.signs * scores[:, : self.count], limited])
+
 
 def _named(name: str, value: Any, example: str) -> dict[str, Any]:
     if not isinstance(value, Mapping) or not all(isinstance(key, str) for key in value):

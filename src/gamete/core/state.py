@@ -1,7 +1,7 @@
 """The state of a run: named arrays, and nothing else."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from gamete.core.counters import Batch, Control, Counters, new_counters
-from gamete.jit.arrays import Array, aligned_zeros
+from gamete.jit.arrays import Array, Floats, aligned_zeros
 from gamete.jit.records import AnyRecord
 
 _STRETCH_BYTES = 2**18
@@ -20,11 +20,15 @@ class State:
 
     Attributes:
         documents: What the user's fitness returned besides numbers, by name. No search reads it.
+        watched: Rates and step sizes that change, by the names under which they are plotted.
+        on_restore: Functions to call once a snapshot has been taken up.
     """
 
     def __init__(self) -> None:
         self.arrays: dict[str, Array] = {}
         self.documents: dict[str, dict[str, Any]] = {}
+        self.watched: dict[str, Floats] = {}
+        self.on_restore: list[Callable[[], None]] = []
         self._growing: set[str] = set()
 
     def add(self, name: str, array: Array, *, growing: bool = False) -> Array:
@@ -39,18 +43,30 @@ class State:
     def snapshot(self) -> dict[str, Array]:
         return {name: array.copy() for name, array in self.arrays.items()}
 
+    def misfits(self, snapshot: Mapping[str, Array]) -> list[str]:
+        """The names under which a snapshot differs in form. An empty array may be missing."""
+
+        def form(name: str, arrays: Mapping[str, Array]) -> object:
+            array = arrays.get(name)
+            if name in self._growing and name in snapshot:
+                return array is not None and (array.dtype, array.shape[1:])
+            # A record is known by its size, so that its fields can be renamed.
+            return array is not None and array.size and (array.dtype.str, array.shape)
+
+        names = sorted(self.arrays.keys() | snapshot.keys())
+        return [name for name in names if form(name, self.arrays) != form(name, snapshot)]
+
     def restore(self, snapshot: Mapping[str, Array]) -> None:
         """Take up a snapshot of a run with the same settings."""
-        for name in sorted(self.arrays.keys() | snapshot.keys()):
-            own, saved = self.arrays.get(name), snapshot.get(name)
-            fits = own is not None and saved is not None and own.dtype == saved.dtype
-            if not fits or (name not in self._growing and np.shape(own) != np.shape(saved)):  # type: ignore[arg-type]
-                raise ValueError(f"the saved state is of other settings: {name!r} differs")
+        if misfits := self.misfits(snapshot):
+            raise ValueError(f"the saved state is of other settings: {misfits[0]!r} differs")
         for name, array in snapshot.items():
             if name in self._growing:
                 self.arrays[name] = array.copy()
-            else:
+            elif array.size:
                 _overwrite(self.arrays[name], array)
+        for notify in self.on_restore:
+            notify()
 
 
 def _overwrite(own: Array, saved: Array) -> None:
@@ -91,6 +107,12 @@ class Context:
         """Make a record part of the state."""
         self.state.add(self.path + name, value.as_array())
         return value
+
+    def watch(self, name: str, values: Floats) -> None:
+        """Have the result's trace follow the mean of these values. It begins once that is not 0."""
+        watched = self.state.watched
+        repeats = sum(known == name or known.startswith(f"{name} (") for known in watched)
+        watched[f"{name} ({repeats + 1})" if repeats else name] = values
 
 
 class Generators:

@@ -3,6 +3,8 @@
 A solution is known by a 128-bit fingerprint, so the cache's size does not depend on the genome's.
 """
 
+from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,14 +13,15 @@ from gamete.core.counters import Batch
 from gamete.core.population import copy_row
 from gamete.core.state import Context
 from gamete.evaluation.queue import CACHED, SCORED, WAITING
-from gamete.jit.arrays import Floats, Ints, Words
+from gamete.jit.arrays import Bools, Floats, Ints, Words
 from gamete.jit.kernels import inline, routine
-from gamete.jit.records import Record, record
-from gamete.jit.steps import step
+from gamete.jit.records import Count, Record, record
+from gamete.jit.steps import Step, step
 from gamete.spaces.identity import Identity, fingerprint, new_identity
 from gamete.spaces.layout import Layout
 
 CAPACITY = 2**17
+_ROWS = 64
 
 
 @record
@@ -46,23 +49,64 @@ def new_table(context: Context, capacity: int) -> Table:
     return Table(context.record("window", Window()), prints, newest, older)
 
 
+class Lookup(NamedTuple):
+    """A few rows that Python looks up or adds."""
+
+    used: Count
+    genes: Words
+    scores: Floats
+    prints: Words
+    is_known: Bools
+
+
 class Cache:
-    """Keeps the scores of the last CAPACITY evaluations.
+    """Keeps the scores of the last CAPACITY evaluations."""
 
-    Attributes:
-        recall: Marks each row of a block as cached, as the twin of an earlier row, or as waiting.
-        remember: Adds a finished batch. Doing so in row order makes eviction deterministic.
-    """
+    def __init__(self, context: Context, layout: Layout, width: int) -> None:
+        self._context, self._layout = context, layout
+        self._past = new_table(context.within("past"), CAPACITY)
+        self._kept = context.array("scores", (CAPACITY, width))
 
-    def __init__(
-        self, context: Context, layout: Layout, genes: Words, scores: Floats, status: Ints
-    ) -> None:
-        past = new_table(context.within("past"), CAPACITY)
-        kept = context.array("scores", (CAPACITY, scores.shape[1]))
-        current = new_table(context.within("current"), len(genes))
-        shared = context.batch, scores, status, current, past, kept
-        self.recall = _recall.bind(new_identity(layout), genes, *shared)
-        self.remember = _remember.bind(*shared)
+    def steps(self, genes: Words, scores: Floats, status: Ints) -> tuple[Step, Step]:
+        """For the loop: a step that looks up a block, and one that adds a finished batch.
+
+        The first marks each row as cached, as the twin of an earlier row, or as waiting. The
+        second goes in row order, which makes eviction deterministic.
+        """
+        current = new_table(self._context.within("current"), len(genes))
+        shared = self._context.batch, scores, status, current, self._past, self._kept
+        return _recall.bind(new_identity(self._layout), genes, *shared), _remember.bind(*shared)
+
+    def look_up(self, genes: Words) -> tuple[Words, Bools, Floats]:
+        """Half of each row's fingerprint, whether it is known, and if so its scores."""
+        (lookup, look_up, _), count = self._lookup, len(genes)
+        prints, is_known = np.empty(count, np.uint64), np.empty(count, np.bool_)
+        scores = np.empty((count, self._kept.shape[1]))
+        for rows, used in _in_pieces(lookup, genes):
+            look_up()
+            prints[rows], is_known[rows] = lookup.prints[:used], lookup.is_known[:used]
+            scores[rows] = lookup.scores[:used]
+        return prints, is_known, scores
+
+    def add(self, genes: Words, scores: Floats) -> None:
+        lookup, _, add = self._lookup
+        for rows, used in _in_pieces(lookup, genes):
+            lookup.scores[:used] = scores[rows]
+            add()
+
+    @cached_property
+    def _lookup(self) -> tuple[Lookup, Step, Step]:
+        genes, prints = np.empty((_ROWS, self._layout.words), np.uint64), np.zeros(_ROWS, np.uint64)
+        lookup = Lookup(Count(), genes, self._kept[:_ROWS].copy(), prints, prints.astype(bool))
+        shared = new_identity(self._layout), self._past, self._kept, lookup
+        return lookup, _serve.bind(*shared, 0), _serve.bind(*shared, 1)
+
+
+def _in_pieces(lookup: Lookup, genes: Words) -> Iterator[tuple[slice, int]]:
+    for start in range(0, len(genes), len(lookup.scores)):
+        used = lookup.used.count = min(len(lookup.scores), len(genes) - start)
+        lookup.genes[:used] = genes[start : start + used]
+        yield slice(start, start + used), used
 
 
 @inline
@@ -131,3 +175,15 @@ def _remember(
         if status[row] == SCORED:
             first, second = current.prints[(current.window.oldest + row) & (len(current.older) - 1)]
             copy_row(scores[row], kept[insert(past, first, second)])
+
+
+@step
+def _serve(identity: Identity, table: Table, kept: Floats, lookup: Lookup, adds: int) -> None:
+    for row in range(lookup.used.count):
+        first, second = fingerprint(identity, lookup.genes[row])
+        if adds:
+            copy_row(lookup.scores[row], kept[insert(table, first, second)])
+        else:
+            entry = find(table, first, second)
+            lookup.prints[row], lookup.is_known[row] = first, entry >= 0
+            copy_row(kept[entry & (len(kept) - 1)], lookup.scores[row])

@@ -6,18 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from gamete.core.counters import Batch, Control, Counters
+from gamete.core.goals import Goals
 from gamete.core.population import copy_row
 from gamete.evaluation.failures import INFINITE, NOT_A_NUMBER, RETURNED, UNFINISHED, FailedRows
 from gamete.evaluation.queue import REJECTED, SCORED, WAITING, Entries
 from gamete.jit.arrays import Floats, Ints, Words
-from gamete.jit.kernels import inline
+from gamete.jit.kernels import inline, kernel
 from gamete.jit.records import Count
 from gamete.jit.steps import step
 from gamete.spaces.space import Rows
 
 
 class ScoredRows(NamedTuple):
-    """The candidates that were just scored and did not fail, for those who keep the best."""
+    """The candidates that were just scored and did not fail, for the recorders."""
 
     rows: Rows
     entries: Ints
@@ -56,11 +57,6 @@ def claim(
     used.count = count
 
 
-@step
-def end_generation(counters: Counters) -> None:
-    counters.generation += 1
-
-
 @inline
 def _objective(value: float, sign: float) -> tuple[float, int]:
     """A value's cost and outcome. Here alone is a sign flipped."""
@@ -86,6 +82,21 @@ def _score(outputs: Floats, signs: Floats, bounds: Floats, scores: Floats) -> in
     return outcome
 
 
+def score_rows(goals: Goals, outputs: Floats) -> Floats:
+    """The scores of rows of outputs. Those of a failure are NaN."""
+    scores = np.empty(outputs.shape)
+    _score_rows(np.ascontiguousarray(outputs), goals.signs, goals.bounds, scores)
+    return scores
+
+
+@kernel
+def _score_rows(outputs: Floats, signs: Floats, bounds: Floats, scores: Floats) -> None:
+    for row in range(len(outputs)):
+        if _score(outputs[row], signs, bounds, scores[row]) != RETURNED:
+            for index in range(scores.shape[1]):
+                scores[row, index] = math.nan
+
+
 @step
 def count_finished(
     entries: Entries,
@@ -96,7 +107,7 @@ def count_finished(
     scored: ScoredRows,
     failed: FailedRows,
 ) -> None:
-    """Give the queue's finished entries their scores, list them as fresh, and empty the queue."""
+    """Score the queue's finished entries, list them for the recorders, and empty the queue."""
     used, numbers = entries.rows
     listed, count, failures = scored.rows.used, scored.rows.used.count, 0
     for entry in range(used.count):
@@ -127,7 +138,7 @@ def count_finished(
 
 @step
 def pass_settled(batch: Batch, counters: Counters, status: Ints, scored: ScoredRows) -> None:
-    """Empty the fresh list, and move `batch.done` past the candidates that now have scores."""
+    """Empty the list of scored rows, and move `batch.done` past the candidates with scores."""
     marks, scores = status[batch.done : batch.ready], scored.scores[batch.done :]
     passed, idle, hits, listed = 0, counters.idle_rows, 0, scored.rows.used
     for mark in marks:

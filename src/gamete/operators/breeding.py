@@ -42,6 +42,7 @@ class Breeding:
         shared_key: A random key that is the same for every part, unlike `key`.
         sequence: If that part is the body of a Sequence, the children's rows with their lengths.
         dynamic: Whether the fitness changes over time.
+        slot: The algorithm's keyword that the operator was given as, and the gene that it is for.
         before: Steps that run before the parents of a batch are selected. An operator may add some.
         births: Likewise, for each block of children, before crossover.
         after: Likewise, once a generation, when the children are scored and before survival.
@@ -59,6 +60,7 @@ class Breeding:
     shared_key: int
     sequence: Genes | None = None
     dynamic: bool = False
+    slot: tuple[str, str] = ("", "")
     before: list[Step] = field(default_factory=list)
     births: list[Step] = field(default_factory=list)
     after: list[Step] = field(default_factory=list)
@@ -95,6 +97,10 @@ class Breeding:
     def within(self, name: str, part: Part | None = None) -> "Breeding":
         """The same, with a random key and a corner of the state of its own."""
         return replace(self, context=self.context.within(name), part=part or self.part)
+
+    def in_slot(self, slot: str, suffix: str = "", part: Part | None = None) -> "Breeding":
+        """`within`, for an operator that was given as this keyword."""
+        return replace(self.within(slot + suffix, part), slot=(slot, part.name if part else ""))
 
     @property
     def batch(self) -> Batch:

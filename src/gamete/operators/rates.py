@@ -89,9 +89,21 @@ def _check(quantity: Quantity, rate: Rate) -> None:
 
 def _bind(breeding: Breeding, quantity: Quantity, rate: Rate) -> Floats:
     if isinstance(rate, Schedule):
-        return rate.bind(breeding.within(quantity.name), quantity)
-    if not callable(rate):
+        values = rate.bind(breeding.within(quantity.name), quantity)
+    elif callable(rate):
+        values = _bind_function(breeding, quantity, rate)
+    else:
         return np.full(1, rate, np.float64)
+    slot, gene = breeding.slot
+    title = f"{slot} {quantity.name}" + (f" of {gene}" if gene else "")
+    # The last pick may be a spare partner's, and rows past the picks are no children.
+    breeding.context.watch(title, values[: max(1, len(breeding.picks) - 1)])
+    return values
+
+
+def _bind_function(
+    breeding: Breeding, quantity: Quantity, rate: Callable[[float], float]
+) -> Floats:
     require_horizon(breeding, quantity)
     current, counters = breeding.context.array(quantity.name, 1), breeding.context.counters
     returned = Quantity(f"what the function for {quantity.name} returns", quantity.is_probability)

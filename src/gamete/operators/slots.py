@@ -109,10 +109,10 @@ def bind_variations(slot: str, setting: VariationSlot, breeding: Breeding) -> li
     for operators, served in jobs:
         for index, operator in enumerate(operators):
             if isinstance(operator, FunctionCrossover | FunctionMutation) and served is parts:
-                steps += operator.bind_whole(breeding.within(f"{slot}{index}"))
+                steps += operator.bind_whole(breeding.in_slot(slot, str(index)))
                 continue
             for part in served:
-                bound = breeding.within(f"{slot}{index}:{part.name}", part)
+                bound = breeding.in_slot(slot, f"{index}:{part.name}", part)
                 steps += [*operator.bind(bound), *part.space.mender(bound.batch, bound.genes)]
     return steps
 

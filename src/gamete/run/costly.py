@@ -30,7 +30,9 @@ def start_costly(
         wanted = settings.given.get("concurrency")
         pool = open_pool(fitness, layout, settings.workers, settings.timeout, wanted)
         opened.enter_context(closing(pool))
-        settings.concurrency = int(wanted or pool.size)
+        # Workers alone must not change the run of an algorithm that was named.
+        if not wanted and (settings.algorithm is None or settings.asynchronous):
+            settings.concurrency = int(pool.size)
     if settings.store:
         from gamete.run.store.saving import Store
 

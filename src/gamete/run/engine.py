@@ -1,4 +1,4 @@
-"""Wiring an algorithm, an evaluator and the books of a run into the plans that the loop runs."""
+"""Wiring an algorithm, an evaluator and the recorders into the plans that the loop runs."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,8 +8,10 @@ import numpy as np
 
 from gamete.algorithms.default.choice import default_algorithm
 from gamete.algorithms.protocol.generation import Plan, new_plan
-from gamete.algorithms.protocol.search import Phase
+from gamete.algorithms.protocol.inbox import Inbox, with_solutions
+from gamete.algorithms.protocol.starting import start_search
 from gamete.algorithms.wrappers.noisy import start_noisy
+from gamete.core.counters import Batch
 from gamete.core.state import Context
 from gamete.evaluation import scoring
 from gamete.evaluation.cache import Cache
@@ -18,8 +20,8 @@ from gamete.evaluation.evaluators.pooled import PooledEvaluator
 from gamete.evaluation.queue import REJECTED, EvaluationQueue, Evaluator
 from gamete.jit.steps import Program, Step
 from gamete.operators.custom import rewrite_each
-from gamete.run.loop import bind_loop
-from gamete.run.recording.recorder import Recorder
+from gamete.run.loop import bind_loop, ending_generations
+from gamete.run.recording.recorder import RunRecorder
 from gamete.run.settings import Settings
 from gamete.run.stopping import IDLE_ROWS, REASONS, Limits, stop_reason
 from gamete.spaces.layout import Decoder, Layout
@@ -28,7 +30,13 @@ _QUEUE_BYTES = 2**16  # Decoded solutions are still in the processor's cache whe
 
 
 class Engine:
-    """One run's state and steps. Without an evaluator, the caller supplies the outputs."""
+    """One run's state and steps. Without an evaluator, the caller supplies the outputs.
+
+    Attributes:
+        scored: The rows that the queue serves: the search's candidates, or without an evaluator
+            rows of their own, which the caller fills.
+        plans: The steps of the first batch, and of the later ones.
+    """
 
     def __init__(self, layout: Layout, settings: Settings, evaluator: Evaluator | None) -> None:
         self.layout, self.settings, self._evaluator = layout, settings, evaluator
@@ -38,85 +46,106 @@ class Engine:
         sign = float(settings.goals.signs[0])
         context = self.context = Context(settings.seed, sign, counters=settings.new_counters())
         counters = context.record("clock", context.counters)
-        batch = context.record("batch", context.batch)
+        context.record("batch", context.batch)
         context.control.max_evals = settings.limits.max_evals
 
-        task = settings.task(self.caches)
+        task = self.task = settings.task(self.caches)
         algorithm = settings.algorithm or default_algorithm(
             task, counters.horizon_evaluations, settings.counts_generations
         )
-        start = partial(start_noisy, algorithm) if task.noisy else algorithm.start
-        self.search = start(task, context.within("algorithm"))
-        settings.limits.idle_rows = IDLE_ROWS // self.search.effort
-        genes = self.search.candidates["genes"]
+        start = start_noisy if task.noisy else start_search
+        search = self.search = start(algorithm, task, context.within("algorithm"))
+        settings.limits.idle_rows = IDLE_ROWS // search.effort
 
+        genes, scores = search.candidates["genes"], search.candidates["scores"]
+        if evaluator is None:
+            genes, scores = np.zeros_like(genes), np.zeros_like(scores)
         whole_batch = evaluator is None or evaluator.whole_batch
         capacity = len(genes) if whole_batch else 1 + _QUEUE_BYTES // layout.solution_bytes
         skip_errors = settings.on_error == "skip"
         self.queue = EvaluationQueue(
             context, layout, genes, capacity, settings.goals.names, skip_errors
         )
+        self.scored = scoring.new_scored_rows(genes, scores, self.queue.entries.outputs)
         self.status = context.array("status", len(genes), np.int64)
-        self.recorder = Recorder(context, settings, self.search, self.queue, self.status)
-        self._settle = [Program(steps) for steps in self.recorder.settle]
+        width = scores.shape[1]
+        self.cache = Cache(context.within("cache"), layout, width) if self.caches else None
+        self.recorder = RunRecorder(context, settings, search, self.queue)
 
-        self._prepare: list[Step] = [scoring.mark_waiting.bind(batch, self.status)]
-        self._remember: list[Step] = []
-        self._score: list[Step] = []
+        ending = self._ending()
+        prepare, remember = self._preparation()
+        score = self._evaluation(evaluator) if evaluator else []
+        self.plans: list[Plan] = []
+        self._settle: list[Program] = []
+        for phase in self.search.opening, self.search.later:
+            settle, update = self._settling(not self.plans), [*remember, *phase.update, *ending]
+            steps = phase.propose, phase.vary, phase.improve, prepare, [*score, *settle], update
+            self.plans.append(new_plan(*steps))
+            self._settle.append(Program(settle))
+        records = context.batch, counters, settings.limits, context.control
+        arguments = *records, search.block, whole_batch
+        self._loops = [bind_loop(plan, *arguments) for plan in self.plans if evaluator]
+
+    def _ending(self) -> list[Step]:
+        """The steps that follow the algorithm's update."""
+        steps, settings = self.recorder.end_generation, self.settings
+        if settings.callback:
+            added = Inbox(self.context.within("added"), self.search, "genes")
+            self.search = with_solutions(self.search, added)
+            arguments = settings.callback, self.recorder, added, settings.limits
+            steps = [*steps, partial(_call_back, *arguments)]
+        return ending_generations(self.context, self.search.generation_size, steps)
+
+    def _preparation(self) -> tuple[list[Step], list[Step]]:
+        """The steps between breeding a block and scoring it, and those for a scored batch."""
+        batch, settings, scored = self.context.batch, self.settings, self.scored
+        steps = [scoring.mark_waiting.bind(batch, self.status)]
         if repair := settings.repair:
-            rewrite = partial(rewrite_each, batch, layout, genes, self.search.block)
-            self._prepare.append(rewrite("repair", lambda solution, _: repair(solution)))
-        if settings.valid and evaluator is not None:
-            self._prepare.append(self._rejecter(settings.valid))
-        if evaluator is not None:
-            self._add_evaluator(evaluator)
-        phases = self.search.opening, self.search.later
-        self.plans = list(map(self._plan, phases, self.recorder.settle))
-        arguments = (
-            batch,
-            counters,
-            settings.limits,
-            context.control,
-            self.search.block,
-            whole_batch,
-        )
-        self._loops = [bind_loop(plan, *arguments) for plan in self.plans]
+            place = batch, self.layout, self.search.candidates["genes"], self.search.block
+            steps.append(rewrite_each(*place, "repair", lambda solution, _: repair(solution)))
+        if not self._evaluator:
+            return steps, []
+        if settings.valid:
+            steps.append(self._rejecter(settings.valid))
+        if not self.cache:
+            return steps, []
+        recall, remember = self.cache.steps(scored.genes, scored.scores, self.status)
+        return [*steps, recall], [remember]
 
     def _rejecter(self, valid: Callable[[Any], Any]) -> Step:
-        batch, candidates, status = self.context.batch, self.search.candidates, self.status
-        decoder = Decoder(self.layout, candidates["genes"], self.search.block)
+        batch, scores, status = self.context.batch, self.scored.scores, self.status
+        decoder = Decoder(self.layout, self.scored.genes, self.search.block)
 
         def reject_invalid() -> None:
             decoder.decode(batch.start, batch.stop)
             for row, solution in enumerate(decoder.solutions(), batch.start):
                 if not valid(solution):
-                    status[row], candidates["scores"][row] = REJECTED, np.nan
+                    status[row], scores[row] = REJECTED, np.nan
 
         return reject_invalid
 
-    def _add_evaluator(self, evaluator: Evaluator) -> None:
-        context, status, entries = self.context, self.status, self.queue.entries
-        genes, scores = self.search.candidates["genes"], self.search.candidates["scores"]
-        if self.caches:
-            cache = Cache(context.within("cache"), self.layout, genes, scores, status)
-            self._prepare.append(cache.recall)
-            self._remember.append(cache.remember)
-        decoder, is_batch = self.queue.decoder, isinstance(evaluator, BatchEvaluator)
-        self._score = [
-            scoring.claim.bind(context.batch, context.counters, context.control, status, entries),
-            *([] if is_batch and decoder.stacks_directly else decoder.steps),
-            evaluator.bind(self.queue),
+    def _evaluation(self, evaluator: Evaluator) -> list[Step]:
+        context, queue = self.context, self.queue
+        records = context.batch, context.counters, context.control
+        is_stacked = isinstance(evaluator, BatchEvaluator) and queue.decoder.stacks_directly
+        return [
+            scoring.claim.bind(*records, self.status, queue.entries),
+            *([] if is_stacked else queue.decoder.steps),
+            evaluator.bind(queue),
         ]
 
-    def _plan(self, phase: Phase, settle: list[Step]) -> Plan:
-        update = [*self._remember, *phase.update, *self.recorder.close]
-        if self.settings.callback:
-            update.append(
-                partial(_call_back, self.settings.callback, self.recorder, self.settings.limits)
-            )
-        update.append(scoring.end_generation.bind(self.context.counters))
-        score = [*self._score, *settle]
-        return new_plan(phase.propose, phase.vary, phase.improve, self._prepare, score, update)
+    def _settling(self, opening: bool) -> list[Step]:
+        """Steps that count and record the queue's finished entries. Twice does no harm."""
+        goals, counters, queue = self.settings.goals, self.context.counters, self.queue
+        shared = counters, self.status, self.scored
+        batch = self.context.batch if self._evaluator else Batch()
+        return [
+            scoring.count_finished.bind(
+                queue.entries, goals.signs, goals.bounds, *shared, queue.log.rows
+            ),
+            *self.recorder.adders(self.scored, opening=opening),
+            scoring.pass_settled.bind(batch, *shared),
+        ]
 
     def advance(self) -> None:
         """Run the loop until it pauses."""
@@ -142,8 +171,13 @@ class Engine:
         return REASONS[stop_reason(counters, self.settings.limits, control, bool(batch.is_open))]
 
 
-def _call_back(callback: Callable[[Any], Any], recorder: Recorder, limits: Limits) -> None:
-    answer = callback(recorder.view())
+def _call_back(
+    callback: Callable[[Any], Any], recorder: RunRecorder, added: Inbox, limits: Limits
+) -> None:
+    view = recorder.view()
+    answer = callback(view)
+    if view._added:
+        added.add(np.array(view._added))
     # Only True stops: a callback that ends with file.write(...) returns a count.
     if isinstance(answer, bool | np.bool_) and answer:
         limits.asked_to_stop = 1

@@ -4,7 +4,10 @@ from typing import Any
 
 from gamete.algorithms.protocol.generation import Plan, close_batch, make_block, open_batch
 from gamete.core.counters import Batch, Control, Counters
-from gamete.jit.steps import Step, execute, step
+from gamete.core.state import Context
+from gamete.jit.handles import handle_of
+from gamete.jit.records import Count
+from gamete.jit.steps import Program, Step, execute, step
 from gamete.run.stopping import Limits, stop_reason
 
 
@@ -17,7 +20,7 @@ def drive(
     block: int,
     whole_batch: bool,
 ) -> None:
-    """Go on until the run must stop, a pause is asked for, or generation 0 ends."""
+    """Go on until the run must stop, a pause is asked for, or the first batch ends."""
     while True:
         if batch.is_open and batch.done == batch.size:
             close_batch(batch, plan)
@@ -37,5 +40,27 @@ _drive = step(drive)
 
 
 def bind_loop(plan: Plan, *arguments: Any) -> Step:
-    """The loop over a plan, which the caller must keep alive. The rest is as for `drive`."""
-    return _drive.bind(Plan(*(program.handle for program in plan)), *arguments)
+    """The loop over a plan. The other arguments are as for `drive`."""
+    return _drive.bind(Plan(*map(handle_of, plan)), *arguments)
+
+
+def ending_generations(context: Context, size: int, steps: list[Step]) -> list[Step]:
+    """Steps for the end of a batch, which run these once `size` candidates make a generation."""
+    steps = [*steps, _count_generation.bind(context.counters)]
+    if not size:
+        return steps
+    seen = context.record("in_generation", Count())
+    return [_when_full.bind(context.batch, seen, size, handle_of(Program(steps)))]
+
+
+@step
+def _count_generation(counters: Counters) -> None:
+    counters.generation += 1
+
+
+@step
+def _when_full(batch: Batch, seen: Count, size: int, program: Any) -> None:
+    seen.count += batch.done
+    if seen.count >= size:
+        seen.count %= size
+        execute(program)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from typing import Any, Unpack
 
-from gamete.core.errors import Interrupted
+from gamete.core.errors import Interrupted, unmasking_interrupts
 from gamete.evaluation.command.command import Command
 from gamete.evaluation.evaluators.choice import choose_evaluator
 from gamete.run.engine import Engine
@@ -48,7 +48,7 @@ def optimize(
     shown = is_watched() if settings.progress is None else settings.progress
     result = None
     try:
-        with explaining_compilation(shown), ExitStack() as opened:
+        with unmasking_interrupts(), explaining_compilation(shown), ExitStack() as opened:
             if settings.store or settings.needs_workers or isinstance(fitness, Command):
                 from gamete.run.costly import start_costly
 

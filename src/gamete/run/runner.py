@@ -9,7 +9,7 @@ from itertools import takewhile
 from traceback import walk_stack
 from typing import TYPE_CHECKING
 
-from gamete.core.errors import EvaluationError, Interrupted
+from gamete.core.errors import EvaluationError, Interrupted, unmasking_interrupts
 from gamete.evaluation.evaluators.compiled import WrongOutputCountError
 from gamete.run.engine import Engine
 from gamete.run.progress import progress_bar
@@ -26,9 +26,10 @@ GRACE_SECONDS = 1.0
 def run(engine: Engine, show_progress: bool, store: "Store | None" = None) -> Result:
     """The result. Any exception that ends the run carries the work so far as `.result`."""
     try:
-        reason = _run_until_stopped(engine, show_progress, store)
-        engine.wind_down(GRACE_SECONDS)
-        result = engine.recorder.result(reason)
+        with unmasking_interrupts():
+            reason = _run_until_stopped(engine, show_progress, store)
+            engine.wind_down(GRACE_SECONDS)
+            result = engine.recorder.result(reason)
         if store:
             store.save(result, reason)
     except KeyboardInterrupt:

@@ -78,8 +78,10 @@ def new_distribution(context: Context, box: Box, capacity: int, diagonal: bool) 
     # On a log scale the values lie closest at the top, where one step is about 1 / high.
     grain[box.log] *= np.exp(-(box.low + box.width)[box.log])
     matrix = (1 if diagonal else axes, axes)
+    strategy = context.record("strategy", Strategy(rival=math.inf))
+    context.watch("CMA-ES sigma", strategy.as_array()["sigma"])
     return Distribution(
-        context.record("strategy", Strategy(rival=math.inf)),
+        strategy,
         context.array("mean", axes),
         context.array("covariance", matrix),
         context.array("factor", matrix),

@@ -1,30 +1,33 @@
-"""Ask and tell by id: any number of candidates at a time, answered in any order."""
+"""Ask and tell: any number of a search's candidates at a time, answered in any order."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from gamete.algorithms.protocol.generation import Plan, close_batch, make_block, open_batch
-from gamete.algorithms.protocol.search import Search
+from gamete.algorithms.protocol.candidates import Candidates, Columns, joined
+from gamete.algorithms.protocol.costs import best_rows
+from gamete.algorithms.protocol.generation import Plan, close_batch, make_batch
+from gamete.algorithms.protocol.search import Search, Task
 from gamete.core.counters import Batch
 from gamete.core.population import copy_row
 from gamete.core.ranking import sort_rows
-from gamete.core.state import Context
+from gamete.core.state import Context, Generators
 from gamete.jit.arrays import Floats, Ints, Words
 from gamete.jit.handles import handle_of
+from gamete.jit.kernels import inline
 from gamete.jit.records import Record, record
 from gamete.jit.steps import Program, execute, step
 
-#: As `post.wanted`: all that is left of a batch.
+#: As `cursor.wanted`: all that is left of a batch.
 THE_REST = 2**62
 
 
 @record
-class Post(Record):
+class Cursor(Record):
     issued: int
     wanted: int
-    first: int  # Of the parcels that were bred, those from here to `next` have just been taken,
+    first: int  # Of the candidates that were bred, those from here to `next` have just been taken,
     next: int  # and those from here to `last` are still on offer.
     last: int
     told: int
@@ -33,136 +36,170 @@ class Post(Record):
 class AskTellAdapter:
     """Runs a search's own steps for a caller who evaluates.
 
-    Asking past the end of a generation draws another batch from the same population. Once a
-    generation's worth of results is in, they update the search in the order of their ids, and
-    candidates that nobody asked for are dropped. A late result counts for the next generation.
-
-    A candidate travels as a *parcel*: one row of words with its genes, its scores, the search's
-    own columns, and last its id.
+    Asking past the end of a batch draws another from the same population. Once a batch's worth of
+    results is in, they update the search in the order in which they were asked for, and candidates
+    that nobody asked for are dropped. A late result counts for the next update.
 
     Attributes:
-        take: A step that hands out `post.wanted` parcels, or fewer if their batch ends first.
-        close: A step that updates the search if enough parcels have been added to `arrived`.
+        take: A step that hands out `cursor.wanted` rows of `bred`, or fewer if their batch ends.
+        close: A step that updates the search if enough candidates have been added to `arrived`.
     """
 
-    def __init__(self, search: Search, context: Context, plans: Sequence[Plan]) -> None:
+    def __init__(self, search: Search, task: Task, context: Context, plans: Sequence[Plan]) -> None:
         if getattr(search.algorithm, "runs_alone", False):
             raise ValueError(
                 f"{type(search.algorithm).__name__} scores its own children, so it cannot run"
                 " inside Islands, another algorithm or a Study, or asynchronously: use a gm.GA"
             )
-        self.search, self.batch = search, context.batch
-        post = self.post = context.record("post", Post())
-        named = {"genes": search.genes, "scores": search.scores} | search.candidates
-        columns = self._columns = [column.view(np.uint64) for column in named.values()]
-        self._edges = np.cumsum([0, *(column.shape[1] for column in columns)]).tolist()
-        self.width: int = self._edges[-1] + 1
-        shape = len(columns[0]), self.width
-        self.bred = context.array("bred", shape, np.uint64)
-        self.arrived = context.array("arrived", shape, np.uint64)
-        order, ids = np.zeros(shape[0], np.int64), np.zeros(shape[0])
-        placed = list(zip(columns, self._edges, strict=False))
-        pack = Program(_copy.bind(self.batch, *at, self.bred, order[:0]) for at in placed)
-        unpack = Program(_copy.bind(self.batch, *at, self.arrived, order) for at in placed)
+        self.search, self.batch, self.task = search, context.batch, task
+        self._generators = Generators(context)
+        cursor = self.cursor = context.record("cursor", Cursor())
+        self.bred, self.arrived = (_new_table(context.within(n), search) for n in ("bred", "told"))
+
+        order, serials = np.zeros(len(self.bred), np.int64), np.zeros(len(self.bred))
+        pack = Program(_copy.bind(self.batch, *at, order[:0]) for at in _places(search, self.bred))
+        unpack = Program(_copy.bind(self.batch, *at, order) for at in _places(search, self.arrived))
         if search.opening.improve or search.later.improve:
             # A program within a program is called through Python, which then sees Ctrl-C.
             plans = [plan._replace(improve=Program([plan.improve])) for plan in plans]
-        shared = self.batch, post, tuple(Plan(*map(handle_of, plan)) for plan in plans)
-        self.take = Program([_take.bind(*shared, search.block, handle_of(pack), self.bred)])
-        keeps = int(search.keeps_offers)
+        shared = self.batch, cursor, tuple(Plan(*map(handle_of, plan)) for plan in plans)
+        self.take = Program([_take.bind(*shared, search.block, handle_of(pack), self.bred.carried)])
+        keeps, carried = int(search.keeps_offers), self.arrived.carried
         self.close = Program(
-            [_close.bind(*shared, keeps, handle_of(unpack), self.arrived, order, ids)]
+            [_close.bind(*shared, keeps, handle_of(unpack), carried, order, serials)]
         )
 
-    def genes(self, candidates: Words) -> Words:
-        return candidates[:, : self._edges[1]]
-
-    def scores(self, candidates: Words) -> Floats:
-        return candidates[:, self._edges[1] : self._edges[2]].view(np.float64)
-
     @property
-    def told(self) -> Words:
+    def told(self) -> Candidates:
         """The results that wait for the next update."""
-        return self.arrived[: self.post.told]
+        return self.arrived[: self.cursor.told]
 
     @property
     def room(self) -> int:
         """How many more results bring the next update."""
-        return max(1, self.batch.size - self.post.told)
+        return max(1, self.batch.size - self.cursor.told)
 
-    def ask(self, count: int | None = None) -> Words:
-        """Parcels of new candidates: `count` of them, or by default the rest of a batch."""
-        post = self.post
-        pieces: list[Words] = []
-        post.wanted = THE_REST if count is None else count
-        while post.wanted and not (count is None and pieces):
+    def ask(self, count: int | None = None) -> Candidates:
+        """New candidates: `count` of them, or by default the rest of a batch."""
+        cursor = self.cursor
+        pieces: list[Candidates] = []
+        cursor.wanted = THE_REST if count is None else count
+        while cursor.wanted and not (count is None and pieces):
             self.take()
-            pieces.append(self.bred[post.first : post.next].copy())
-        return pieces[0] if len(pieces) == 1 else np.concatenate([self.bred[:0], *pieces])
+            pieces.append(self.bred[cursor.first : cursor.next].copy())
+        return joined(pieces or [self.bred[:0]])
 
-    def tell(self, candidates: Words) -> None:
-        """Take back parcels whose scores are filled in."""
-        while count := min(len(candidates), self.room):
-            self.arrived[self.post.told :][:count], candidates = (
-                candidates[:count],
-                candidates[count:],
-            )
-            self.post.told += count
+    def tell(self, candidates: Candidates) -> None:
+        """Take back candidates whose scores are filled in."""
+        cursor, done = self.cursor, 0
+        while count := min(len(candidates) - done, self.room):
+            rows = candidates if count == len(candidates) else candidates[done : done + count]
+            self.arrived[cursor.told : cursor.told + count] = rows
+            cursor.told, done = cursor.told + count, done + count
             self.close()
 
-    def load(self, candidates: Words) -> None:
-        """Put parcels in the search's first rows of candidates."""
-        for column, first, last in zip(self._columns, self._edges, self._edges[1:], strict=False):
-            column[: len(candidates)] = candidates[:, first:last]
+    def learn(self, genes: Words, scores: Floats) -> None:
+        """Give the search results that it did not ask for."""
+        if self.search.learn:
+            self.search.learn(genes, scores)
+            return
+        cursor, room = self.cursor, self.batch.size
+        room -= 0 if self.batch.closed else len(self.task.initial)
+        rng = self._generators.for_row(cursor.issued)
+        rows = best_rows(scores, self.task.goals.count, max(1, room), rng)
+        while len(rows):
+            # They take the last places on offer, since the first may hold initial solutions.
+            cursor.wanted = 0
+            self.take()
+            count = min(len(rows), cursor.last - cursor.next)
+            cursor.last -= count
+            replaced = self.bred[cursor.last : cursor.last + count].copy()
+            replaced.genes[:], replaced.scores[:] = genes[rows[:count]], scores[rows[:count]]
+            replaced.carried[:, -1] = cursor.issued + np.arange(count)
+            cursor.issued, rows = cursor.issued + count, rows[count:]
+            self.tell(replaced)
+
+
+def _own_columns(search: Search) -> list[Words]:
+    named = search.candidates.items()
+    return [column.view(np.uint64) for name, column in named if name not in ("genes", "scores")]
+
+
+def _new_table(context: Context, search: Search) -> Candidates:
+    genes, scores = search.candidates["genes"], search.candidates["scores"]
+    width = 1 + sum(column.shape[1] for column in _own_columns(search))
+    return Candidates(
+        context.array("genes", genes.shape, np.uint64),
+        context.array("scores", scores.shape),
+        context.array("carried", (len(genes), width), np.uint64),
+    )
+
+
+def _places(search: Search, table: Candidates) -> list[tuple[Words, Words, int]]:
+    """Each column of the search, the array of the table that has it, and its first word there."""
+    places = [
+        (search.candidates["genes"], table.genes, 0),
+        (search.candidates["scores"].view(np.uint64), table.scores.view(np.uint64), 0),
+    ]
+    first = 0
+    for column in _own_columns(search):
+        places.append((column, table.carried, first))
+        first += column.shape[1]
+    return places
+
+
+@inline
+def copy_candidate(source: Columns, row: int, target: Columns, place: int, carried: int) -> None:
+    """Copy a row, with so many of its carried words."""
+    copy_row(source[0][row], target[0][place])
+    copy_row(source[1][row], target[1][place])
+    copy_row(source[2][row, :carried], target[2][place])
 
 
 @step
-def _copy(batch: Batch, column: Words, first: int, candidates: Words, order: Ints) -> None:
-    """Copy a column into the parcels; or given their order, out of them."""
+def _copy(batch: Batch, column: Words, table: Words, first: int, order: Ints) -> None:
+    """Copy a column into the table; or given an order of its rows, out of it."""
     for row in range(batch.size):
         if len(order):
-            copy_row(candidates[order[row], first : first + column.shape[1]], column[row])
+            copy_row(table[order[row], first : first + column.shape[1]], column[row])
         else:
-            copy_row(column[row], candidates[row, first:])
+            copy_row(column[row], table[row, first:])
 
 
 @step
 def _take(
-    batch: Batch, post: Post, plans: tuple[Plan, ...], block: int, pack: Any, bred: Words
+    batch: Batch, cursor: Cursor, plans: tuple[Plan, ...], block: int, pack: Any, carried: Words
 ) -> None:
-    while post.next == post.last:
-        plan = plans[int(batch.closed > 0)]
-        open_batch(batch, plan)
-        while batch.ready < batch.size:
-            make_block(batch, plan, block)
-        batch.is_open = 0
+    while cursor.next == cursor.last:
+        make_batch(batch, plans[int(batch.closed > 0)], block)
         execute(pack)
-        post.next, post.last = 0, batch.size
-    post.first, post.next = post.next, min(post.next + post.wanted, post.last)
-    for row in range(post.first, post.next):
-        bred[row, -1] = post.issued
-        post.issued, post.wanted = post.issued + 1, post.wanted - 1
+        cursor.next, cursor.last = 0, batch.size
+    cursor.first, cursor.next = cursor.next, min(cursor.next + cursor.wanted, cursor.last)
+    for row in range(cursor.first, cursor.next):
+        carried[row, -1] = cursor.issued
+        cursor.issued, cursor.wanted = cursor.issued + 1, cursor.wanted - 1
 
 
 @step
 def _close(
     batch: Batch,
-    post: Post,
+    cursor: Cursor,
     plans: tuple[Plan, ...],
     keeps_offers: int,
     unpack: Any,
-    arrived: Words,
+    carried: Words,
     order: Ints,
-    ids: Floats,
+    serials: Floats,
 ) -> None:
-    if post.told < batch.size:
+    if cursor.told < batch.size:
         return
     is_sorted = True
-    for row in range(post.told):
-        order[row], ids[row] = row, arrived[row, -1]
-        is_sorted &= ids[max(row - 1, 0)] <= ids[row]
-    sort_rows(ids, order[: 0 if is_sorted else post.told])
-    batch.size, post.told = post.told, 0
+    for row in range(cursor.told):
+        order[row], serials[row] = row, carried[row, -1]
+        is_sorted &= serials[max(row - 1, 0)] <= serials[row]
+    sort_rows(serials, order[: 0 if is_sorted else cursor.told])
+    batch.size = batch.done = cursor.told
+    cursor.told = 0
     execute(unpack)
     close_batch(batch, plans[int(batch.closed > 0)])
-    post.next = post.next if keeps_offers else post.last
+    cursor.next = cursor.next if keeps_offers else cursor.last

@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gamete.algorithms.protocol.ask_tell import THE_REST, AskTellAdapter, Post
+from gamete.algorithms.protocol.ask_tell import THE_REST, AskTellAdapter, Cursor, copy_candidate
+from gamete.algorithms.protocol.candidates import Candidates, Columns
 from gamete.algorithms.protocol.generation import new_plan
 from gamete.algorithms.protocol.search import Algorithm, Phase, Search, Task
+from gamete.algorithms.protocol.starting import start_search
 from gamete.core.counters import Batch
-from gamete.core.population import Population, copy_row
+from gamete.core.population import Population
 from gamete.core.state import Context
 from gamete.jit.arrays import Floats, Ints, Words
 from gamete.jit.handles import handle_of
@@ -22,22 +24,18 @@ OWN = -1
 
 
 def start_inner(algorithm: Algorithm, task: Task, context: Context) -> AskTellAdapter:
-    """Start a search with a batch of its own. It shares the run's clock."""
+    """Start a search with a batch of its own. It shares the run's counters."""
     context = replace(context, batch=context.record("batch", Batch()))
-    search = algorithm.start(task, context)
+    search = start_search(algorithm, task, context)
     phases = search.opening, search.later
     plans = [new_plan(p.propose, p.vary, p.improve, (), (), p.update) for p in phases]
-    return AskTellAdapter(search, context.within("mailbox"), plans)
+    return AskTellAdapter(search, task, context.within("adapter"), plans)
 
 
-class Candidates(NamedTuple):
-    """The outer search's batch. `carried` has the rest of each candidate's parcel."""
-
+class OuterBatch(NamedTuple):
     batch: Batch
-    genes: Words
-    scores: Words
+    candidates: Columns
     owners: Ints
-    carried: Words
     spans: Ints  # For each inner search, the first and the last row that is its own.
 
 
@@ -54,38 +52,34 @@ class CompositeSearch:
     ):
         """`spare` is the room for candidates beyond one batch of each inner search."""
         self.inner, self._task, self._batch = inner, task, context.batch
-        capacity = spare + sum(len(adapter.search.candidates["genes"]) for adapter in inner)
+        capacity = spare + sum(len(adapter.bred) for adapter in inner)
         self.rows = Population(context, capacity, task.layout.words, len(task.goals.names))
         self.owner = self.rows.add_column("owner", 1, np.int64)[:, 0]
-        self._shared = task.layout.words + len(task.goals.names)
-        carried = max(adapter.width for adapter in inner) - self._shared
-        self._carried = self.rows.add_column("carried", carried, np.uint64)
-        columns = self.rows.genes, self.rows.scores.view(np.uint64), self.owner, self._carried
-        outer = self._outer = Candidates(self._batch, *columns, np.zeros((len(inner), 2), np.int64))
+        width = max(adapter.bred.carried.shape[1] for adapter in inner)
+        self._carried = self.rows.add_column("carried", width, np.uint64)
+        columns = self.rows.genes, self.rows.scores, self._carried
+        spans = np.zeros((len(inner), 2), np.int64)
+        outer = self._outer = OuterBatch(self._batch, columns, self.owner, spans)
         self.deliveries = [_find_spans.bind(outer)]
         for owner, adapter in enumerate(inner):
-            close = handle_of(adapter.close)
-            self.deliveries.append(
-                _deliver.bind(outer, owner, adapter.post, close, adapter.arrived)
-            )
+            arguments = adapter.cursor, handle_of(adapter.close), adapter.arrived.columns
+            self.deliveries.append(_deliver.bind(outer, owner, *arguments))
         self.deliver = Program(self.deliveries)
 
     def offering_all(self) -> list[Step]:
         """Steps that make a batch of what is left of every inner search's own."""
-        steps = []
-        for owner, adapter in enumerate(self.inner):
-            steps.append(
-                _offer.bind(self._outer, owner, adapter.post, handle_of(adapter.take), adapter.bred)
-            )
-        return steps
+        return [
+            _offer.bind(self._outer, owner, inner.cursor, handle_of(inner.take), inner.bred.columns)
+            for owner, inner in enumerate(self.inner)
+        ]
 
     def clear(self) -> None:
         self._batch.size = 0
 
-    def offer_candidates(self, owner: int, candidates: Words) -> None:
-        rows = self.offer_own(self.inner[owner].genes(candidates))
+    def offer_candidates(self, owner: int, candidates: Candidates) -> None:
+        rows = self.offer_own(candidates.genes)
         self.owner[rows] = owner
-        self._carried[rows, : candidates.shape[1] - self._shared] = candidates[:, self._shared :]
+        self._carried[rows, : candidates.carried.shape[1]] = candidates.carried
 
     def offer_own(self, genes: Words) -> slice:
         rows = slice(self._batch.size, self._batch.size + len(genes))
@@ -98,26 +92,38 @@ class CompositeSearch:
         rows = np.flatnonzero(self.owner[: self._batch.size] == owner)
         return self.rows.genes[rows], self.rows.scores[rows]
 
+    def learn(self, genes: Words, scores: Floats) -> None:
+        """Give every inner search results from outside."""
+        for adapter in self.inner:
+            adapter.learn(genes, scores)
+
     def search(self, algorithm: Algorithm, genes: Words, scores: Floats, phase: Phase) -> Search:
         """The outer search, whose population is `genes` and `scores`."""
-        block = block_rows(self._task.layout)
-        return Search(algorithm, self.rows.columns, genes, scores, block, phase, phase)
+        inner = [adapter.search for adapter in self.inner]
+        return Search(
+            *(algorithm, self.rows.columns, genes, scores, block_rows(self._task.layout)),
+            opening=phase,
+            later=phase,
+            effort=max(search.effort for search in inner),
+            generation_size=sum(search.generation_size for search in inner),
+            learn=self.learn,
+            offers_initial=any(len(adapter.task.initial) for adapter in self.inner),
+        )
 
 
 @step
-def _offer(outer: Candidates, owner: int, post: Post, take: Any, bred: Words) -> None:
-    batch, words = outer.batch, outer.genes.shape[1]
-    post.wanted, batch.size = THE_REST, batch.size if owner else 0
+def _offer(outer: OuterBatch, owner: int, cursor: Cursor, take: Any, bred: Columns) -> None:
+    batch = outer.batch
+    cursor.wanted, batch.size = THE_REST, batch.size if owner else 0
     execute(take)
-    for row in range(post.first, post.next):
-        copy_row(bred[row, :words], outer.genes[batch.size])
-        copy_row(bred[row, words + outer.scores.shape[1] :], outer.carried[batch.size])
+    for row in range(cursor.first, cursor.next):
+        copy_candidate(bred, row, outer.candidates, batch.size, bred[2].shape[1])
         outer.owners[batch.size] = owner
         batch.size += 1
 
 
 @step
-def _find_spans(outer: Candidates) -> None:
+def _find_spans(outer: OuterBatch) -> None:
     spans = outer.spans
     for index in range(len(spans)):
         spans[index, 0], spans[index, 1] = outer.batch.size, -1
@@ -129,13 +135,9 @@ def _find_spans(outer: Candidates) -> None:
 
 
 @step
-def _deliver(outer: Candidates, owner: int, post: Post, close: Any, arrived: Words) -> None:
-    words = outer.genes.shape[1]
-    shared = words + outer.scores.shape[1]
+def _deliver(outer: OuterBatch, owner: int, cursor: Cursor, close: Any, arrived: Columns) -> None:
     for row in range(outer.spans[owner, 0], outer.spans[owner, 1] + 1):
         if outer.owners[row] == owner:
-            copy_row(outer.genes[row], arrived[post.told])
-            copy_row(outer.scores[row], arrived[post.told, words:])
-            copy_row(outer.carried[row, : arrived.shape[1] - shared], arrived[post.told, shared:])
-            post.told += 1
+            copy_candidate(outer.candidates, row, arrived, cursor.told, arrived[2].shape[1])
+            cursor.told += 1
             execute(close)

@@ -1,4 +1,4 @@
-"""The stages of one generation, shared by the loop and by ask and tell."""
+"""The stages of one batch, shared by the loop and by ask and tell."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from gamete.jit.steps import Program, Step, execute
 
 
 class Plan(NamedTuple):
-    """The programs of a generation: each a Program, or in a kernel its handle."""
+    """The programs of a batch: each a Program, or in a kernel its handle."""
 
     propose: Any
     vary: Any
@@ -41,6 +41,15 @@ def make_block(batch: Batch, plan: Plan, block: int) -> None:
     if not batch.unfinished:
         execute(plan.prepare)
         batch.ready = batch.stop
+
+
+@inline
+def make_batch(batch: Batch, plan: Plan, block: int) -> None:
+    """Make all the candidates of a batch, for a caller who takes them away to be scored."""
+    open_batch(batch, plan)
+    while batch.ready < batch.size:
+        make_block(batch, plan, block)
+    batch.is_open = 0
 
 
 @inline

@@ -16,7 +16,7 @@ class Task:
     """What is to be searched.
 
     Attributes:
-        initial: Rows that the first candidates must include.
+        initial: The user's guesses. They take the places of the first candidates.
         dynamic: The fitness changes over time, so survivors must be offered again.
         noisy: The fitness gives different values for one solution.
         concurrency: How many candidates can be evaluated at once.
@@ -60,7 +60,7 @@ class Task:
 
 @dataclass(frozen=True)
 class Phase:
-    """The steps of one generation. The first three ask, and the last tells.
+    """The steps of one batch, usually a generation. The first three ask, and the last tells.
 
     Attributes:
         propose: Run once. They may fill all `batch.size` candidates, or leave that to `vary`.
@@ -86,13 +86,16 @@ class Search:
         candidates: The columns of the rows on offer: "genes", "scores", and the algorithm's own.
         genes, scores: The current population, for the history and for callbacks.
         block: The most rows that `vary` and `improve` take at a time. It is even.
-        opening: The steps of generation 0.
+        opening: The steps of the first batch.
         later: The steps of every other.
-        verdict: Genes and scores from which the result is to be taken after each generation, in
+        incumbents: Genes and scores from which the result is to be taken after each generation, in
             place of the best that was ever evaluated. Rows of NaN do not count.
         keeps_offers: With ask and tell by id, candidates stay on offer across an update.
         effort: How many solutions are weighed for each candidate. It shortens the wait for a new
             one before a run counts as exhausted.
+        generation_size: For a method with no generations of its own: its batches are joined until
+            this many candidates make one, for the history, callbacks and stopping rules.
+        offers_initial: It offers `task.initial` itself, or has the searches inside it do so.
         learn: Takes any number of results from outside, as genes and scores, at any time. Without
             it, the best of them take the places of candidates, and reach `update` that way.
     """
@@ -107,6 +110,8 @@ class Search:
     incumbents: tuple[Words, Floats] | None = None
     keeps_offers: bool = False
     effort: int = 1
+    generation_size: int = 0
+    offers_initial: bool = False
     learn: Callable[[Words, Floats], None] | None = None
 
 

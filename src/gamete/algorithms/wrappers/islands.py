@@ -7,14 +7,13 @@ from typing import Any, Literal
 import numpy as np
 
 from gamete.algorithms.protocol.composite import CompositeSearch, start_inner
-from gamete.algorithms.protocol.costs import single_cost
+from gamete.algorithms.protocol.costs import best_rows
 from gamete.algorithms.protocol.search import Algorithm, Phase, Search, Task
 from gamete.core import checks
-from gamete.core.counters import Batch
-from gamete.core.pareto import front_numbers
+from gamete.core.counters import Batch, Counters
 from gamete.core.population import copy_row
 from gamete.core.state import Context, Generators
-from gamete.jit.arrays import Floats, Words
+from gamete.jit.arrays import Floats, Ints, Words
 from gamete.jit.handles import handle_of
 from gamete.jit.records import Count
 from gamete.jit.steps import Program, Step, execute, step
@@ -76,16 +75,23 @@ class Islands:
                 " give fewer, or a larger population"
             )
         composite = CompositeSearch(task, context, inner)
-        sea = _Archipelago(self, task, context.within("islands"), composite)
+        migration = _Migration(self, task, context.within("islands"), composite)
         context.batch.size = sum(adapter.batch.size for adapter in inner)
         settings = replace(self, algorithm=first.algorithm)
         phase = Phase(
-            propose=composite.offering_all(), update=[*composite.deliveries, *sea.steps()]
+            propose=composite.offering_all(), update=[*composite.deliveries, *migration.steps()]
         )
-        return composite.search(settings, sea.genes, sea.scores, phase)
+        search = composite.search(settings, migration.genes, migration.scores, phase)
+
+        def deal_out(genes: Words, scores: Floats) -> None:
+            """Islands that all began from the same results would not stay apart."""
+            for island, adapter in enumerate(inner[: len(genes)]):
+                adapter.learn(genes[island :: self.count], scores[island :: self.count])
+
+        return replace(search, learn=deal_out)
 
 
-class _Archipelago:
+class _Migration:
     def __init__(
         self, settings: Islands, task: Task, context: Context, composite: CompositeSearch
     ) -> None:
@@ -94,7 +100,8 @@ class _Archipelago:
         self.genes = context.array("genes", (self._edges[-1], task.layout.words), np.uint64)
         self.scores = context.array("scores", (self._edges[-1], len(task.goals.names)))
         self.scores[:] = math.nan
-        self._generators, self._updates = Generators(context), context.record("updates", Count())
+        self._generators, self._counters = Generators(context), context.counters
+        self._migrated_in = context.record("migrated_in", Count())
 
     def steps(self) -> list[Step]:
         """Gather the islands' members in one population, and now and then let some migrate."""
@@ -103,28 +110,20 @@ class _Archipelago:
             search, views = adapter.search, (self.genes[first:], self.scores[first:])
             steps.append(_show.bind(adapter.batch, search.genes, search.scores, *views))
         migration = handle_of(Program([self._migrate]))
-        return [*steps, _now_and_then.bind(self._updates, int(self._settings.every), migration)]
+        timing = self._counters, self._migrated_in, int(self._settings.every)
+        return [*steps, _now_and_then.bind(*timing, migration)]
 
     def _migrate(self) -> None:
         leaving = [self._best_of(island) for island in range(self._settings.count)]
         for island, adapter in enumerate(self._composite.inner):
-            for source in self._settings.neighbours(island):
-                genes, scores = leaving[source]
-                candidates = adapter.ask(len(genes))
-                adapter.genes(candidates)[:], adapter.scores(candidates)[:] = genes, scores
-                adapter.tell(candidates)
+            if sources := [leaving[source] for source in self._settings.neighbours(island)]:
+                rows = np.concatenate(sources)
+                adapter.learn(self.genes[rows], self.scores[rows])
 
-    def _best_of(self, island: int) -> tuple[Words, Floats]:
-        """An island's best members. Chance decides among equals, as on one front."""
+    def _best_of(self, island: int) -> Ints:
         first, last = self._edges[island : island + 2]
-        rows = first + (self.scores[first:last, 0] == self.scores[first:last, 0]).nonzero()[0]
-        self._generators.for_row(island).shuffle(rows)
-        scores, count = self.scores[rows], self._objectives
-        if count > 1:
-            scores[:, count - 1] = front_numbers(scores[:, :count].copy())
-        ranked = single_cost(scores[:, count - 1 :]).argsort(kind="stable")
-        best = rows[ranked[: self._settings.migrants]]
-        return self.genes[best], self.scores[best]
+        rng, count = self._generators.for_row(island), self._settings.migrants
+        return best_rows(self.scores[first:last], self._objectives, count, rng) + int(first)
 
 
 @step
@@ -135,7 +134,7 @@ def _show(batch: Batch, genes: Words, scores: Floats, all_genes: Words, all_scor
 
 
 @step
-def _now_and_then(updates: Count, every: int, program: Any) -> None:
-    if updates.count and updates.count % every == 0:
+def _now_and_then(counters: Counters, latest: Count, every: int, program: Any) -> None:
+    if counters.generation >= latest.count + every:
+        latest.count = counters.generation
         execute(program)
-    updates.count += 1

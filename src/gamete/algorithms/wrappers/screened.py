@@ -92,12 +92,12 @@ class _Screen:
         inner, tally, keep = self._inner, self._tally, self._settings.keep
         candidates = inner.ask()
         if inner.batch.closed and self._task.admits:
-            passes = self._task.admits(inner.genes(candidates))
+            passes = self._task.admits(candidates.genes)
             candidates = candidates[passes] if passes.any() else candidates[:keep]
         if inner.batch.closed and len(candidates) > keep:
             turns = range(tally.turns, tally.turns + keep)
             tally.turns += keep
-            children = self._features(inner.genes(candidates))
+            children = self._features(candidates.genes)
             candidates = candidates[choose(*self._known(), children, self._task, turns)]
         self._composite.clear()
         self._composite.offer_candidates(0, candidates)
@@ -119,8 +119,8 @@ class _Screen:
         tally.remembered += len(genes)
         self._composite.deliver()
         if inner.batch.closed and len(inner.told):
-            failures = inner.told[:1].repeat(inner.batch.size - len(inner.told), axis=0)
-            inner.scores(failures)[:] = math.nan
+            failures = inner.told[np.zeros(inner.batch.size - len(inner.told), np.int64)]
+            failures.scores[:] = math.nan
             inner.tell(failures)
         if self._settings.patience is not None:
             self._restart_if_stuck(scores, self._settings.patience)

@@ -1,8 +1,7 @@
-"""Results that were told one by one, held back so that they enter the books in bulk."""
+"""Results that were told one by one, held back so that they are recorded in bulk."""
 
 import numpy as np
 
-from gamete.core.counters import Counters
 from gamete.jit.arrays import Ints
 from gamete.run.ask_tell.session import Session
 
@@ -10,8 +9,8 @@ from gamete.run.ask_tell.session import Session
 class Backlog:
     """It is cleared before the search updates, and must be before anything else is asked of it."""
 
-    def __init__(self, session: Session, counters: Counters) -> None:
-        self._session, self._counters = session, counters
+    def __init__(self, session: Session) -> None:
+        self._session = session
         self._expected: set[int] = set()
         self._held: dict[int, list[float]] = {}
         self._room = 0
@@ -29,17 +28,14 @@ class Backlog:
         if not 0 < len(self._held) < self._room:
             self.clear()
             self._room = self._session.room
-        self._held[trial] = outputs
         self._expected.remove(trial)
+        self._held[trial] = outputs
         if len(self._held) == self._room:
             self.clear()
         return True
 
     def clear(self) -> None:
+        self._session.recover()
         if held := self._held:
-            before = self._counters.evaluations
-            try:
-                self._session.tell_all(np.array(list(held)), np.array(list(held.values())))
-            finally:
-                if self._counters.evaluations > before:  # Otherwise Ctrl-C came first.
-                    held.clear()
+            self._session.tell_all(np.array(list(held)), np.array(list(held.values())))
+            held.clear()

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from gamete.algorithms.protocol.ask_tell import AskTellAdapter
+from gamete.algorithms.protocol.candidates import Candidates, joined
 from gamete.evaluation.replies import Reply
 from gamete.jit.arrays import Bools, Floats, Ints, Words
-from gamete.run.ask_tell.memory import Memory
 from gamete.run.ask_tell.pending import Pending
 from gamete.run.engine import Engine
 from gamete.run.stopping import IDLE_ROWS
@@ -17,53 +17,52 @@ _PATIENT_ROWS, _HURRIED_ROWS = 64, 256
 
 
 class Session:
-    """Keeps the pending candidates of an engine without an evaluator, and its books."""
+    """Keeps the pending candidates of an engine without an evaluator, and records their results."""
 
     def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-        context = engine.context.within("exchange")
-        self._adapter = AskTellAdapter(engine.search, context, engine.plans)
-        self._pending = Pending(context.within("pending"), self._adapter.width)
+        self._engine, self._cache = engine, engine.cache
+        context = engine.context.within("session")
+        adapter = self._adapter = AskTellAdapter(engine.search, engine.task, context, engine.plans)
+        self._pending = Pending(context.within("pending"), adapter.told.copy())
         self._most_idle = min(IDLE_ROWS, 4 * engine.settings.limits.idle_rows)
-        self._memory = None
-        if engine.caches:
-            self._memory = Memory(context.within("cache"), engine.layout, len(engine.queue.names))
+        self._being_told: Ints | None = None
+        engine.queue.extras.holders.append(lambda: adapter.told.genes)
 
     def ask(self, count: int, must_stop: Callable[[], object] = bool) -> tuple[Ints, Words]:
         """The ids and gene rows of `count` candidates, or of fewer if no more can be found.
 
         They pass `valid`, and with the cache on, they differ from all that are pending or known.
         """
-        adapter, taken = self._adapter, self._pending.prints() if self._memory else set()
-        asked, prints = [adapter.told[:0]], [np.zeros(0, np.uint64)]
-        idle = 0
+        adapter, taken = self._adapter, self._pending.prints() if self._cache else set()
+        asked, prints, idle = [], [np.zeros(0, np.uint64)], 0
         while count and idle < self._most_idle and not must_stop():
             # After many misses they are sifted in bulk, and what is left over is dropped.
             candidates = adapter.ask(count if idle < _PATIENT_ROWS else max(count, _HURRIED_ROWS))
             is_new, marks = self._sift(candidates, taken)
-            asked.append(candidates[is_new][:count])
-            prints.append(marks[is_new][:count])
-            count -= len(asked[-1])
-            idle = 0 if len(asked[-1]) else idle + len(candidates)
-        candidates = np.concatenate(asked)
-        ids = self._pending.add(candidates, np.concatenate(prints))
-        self._show_told()
-        if (
-            count
-            and idle
-            and not (self._engine.context.counters.evaluations or len(self.pending()[0]))
-        ):
+            rows = is_new.nonzero()[0][:count]
+            asked.append(candidates if len(rows) == len(candidates) else candidates[rows])
+            prints.append(marks[rows])
+            count -= len(rows)
+            idle = 0 if len(rows) else idle + len(candidates)
+        candidates = joined(asked or [adapter.ask(0)])
+        ids = self._pending.new_ids(len(candidates))
+        self._pending.add(ids, candidates, np.concatenate(prints))
+        if count and idle and self._engine.recorder.solutions.is_empty and not self.issued:
             raise ValueError(f"valid rejected {idle:,} candidates in a row")
-        return ids, adapter.genes(candidates)
+        return ids, candidates.genes
+
+    @property
+    def issued(self) -> int:
+        """How many ids there have been."""
+        return self._pending.issued.count
 
     def pending(self) -> tuple[Ints, Words]:
         """The ids and gene rows of the candidates that were asked for and not yet told."""
-        ids, _, candidates = self._pending.listed()
-        return ids, self._adapter.genes(candidates)
+        return self._pending.listed()
 
     def genes(self, trial: int) -> Words:
         """A pending candidate's row. Raises ValueError if there is none with this id."""
-        row: Words = self._adapter.genes(self._pending.candidates(self._pending.require(trial)))[0]
+        row: Words = self._pending.candidates(self._pending.require(trial)).genes[0]
         return row
 
     def tell(self, trial: int, reply: Reply) -> None:
@@ -76,69 +75,65 @@ class Session:
         return self._adapter.room
 
     def tell_all(self, trials: Ints, outputs: Floats) -> None:
-        """The same as `tell` for each in turn, for at most `room` trials that are pending."""
-        self._tell(trials, partial(self._engine.queue.deliver_batch, outputs))
+        """`tell` for each in turn of at most `room` trials, but for any that are not pending."""
+        if (is_pending := self._pending.has(trials)).any():
+            deliver = partial(self._engine.queue.deliver_batch, outputs[is_pending])
+            self._tell(trials[is_pending], deliver)
+
+    def adopt(self, genes: Words, reply: Reply) -> None:
+        """Report a call on a solution that is not pending."""
+        scores = self._score(genes[None], partial(self._engine.queue.accept, 0, reply), None)
+        self._adapter.learn(genes[None], scores)
+
+    def recover(self) -> None:
+        """Finish a telling that Ctrl-C broke off, so that it counts once or not at all."""
+        entries, trials = self._engine.queue.entries, self._being_told
+        if trials is None:
+            entries.rows.used.count = 0
+            return
+        self._engine.settle()
+        self._pending.remove(trials)
+        if self._cache:
+            scored = self._engine.scored
+            self._cache.add(scored.genes[: len(trials)], scored.scores[: len(trials)])
+        self._being_told = None
 
     def _tell(self, trials: Ints, deliver: Callable[[], None]) -> None:
         candidates = self._pending.candidates(trials)
-        self._score(candidates, deliver)
-        self._pending.remove(trials)
+        candidates.scores = self._score(candidates.genes, deliver, trials)
         self._adapter.tell(candidates)
-        self._show_told()
 
-    def adopt(self, genes: Words, reply: Reply) -> None:
-        """Report a candidate that is not pending, in place of one that the search would offer."""
-        candidate = self._adapter.ask(1)
-        self._adapter.genes(candidate)[:] = genes
-        self._score(candidate, partial(self._engine.queue.accept, 0, reply))
-        self._adapter.tell(candidate)
-        self._show_told()
+    def _score(self, genes: Words, deliver: Callable[[], None], trials: Ints | None) -> Floats:
+        """Count and record what `deliver` puts in the queue for these rows, and give the scores."""
+        scored, rows, count = self._engine.scored, self._engine.queue.entries.rows, len(genes)
+        scored.genes[:count], rows.numbers[:count] = genes, np.arange(count)
+        try:
+            rows.used.count = count
+            deliver()
+            self._being_told = np.full(count, -1) if trials is None else trials
+        finally:
+            self.recover()
+        return scored.scores[:count].copy()
 
-    def _sift(self, candidates: Words, taken: set[int]) -> tuple[Bools, Words]:
-        """Which parcels need a call, and their fingerprints. Those with scores are handed in."""
-        engine, adapter = self._engine, self._adapter
-        genes, scores = adapter.genes(candidates), adapter.scores(candidates)
-        is_new, prints = np.ones(len(candidates), np.bool_), np.zeros(len(candidates), np.uint64)
+    def _sift(self, candidates: Candidates, taken: set[int]) -> tuple[Bools, Words]:
+        """Which candidates need a call, and their fingerprints. Those with scores are handed in."""
+        engine, count = self._engine, len(candidates)
+        is_new, prints = np.ones(count, np.bool_), np.zeros(count, np.uint64)
         if engine.settings.valid:
-            is_new = engine.settings.admits(genes)
-            scores[~is_new] = np.nan
+            is_new = engine.settings.admits(candidates.genes)
+            candidates.scores[~is_new] = np.nan
         is_scored = ~is_new
-        if self._memory:
-            prints, is_known, known = self._memory.look_up(genes)
+        if self._cache:
+            prints, is_known, known = self._cache.look_up(candidates.genes)
             if hits := np.count_nonzero(is_known := is_known & is_new):
-                scores[is_known], is_scored[is_known], is_new[is_known] = (
-                    known[is_known],
-                    True,
-                    False,
-                )
+                candidates.scores[is_known] = known[is_known]
+                is_scored[is_known], is_new[is_known] = True, False
                 engine.context.counters.cache_hits += int(hits)
-            for row, mark in zip(
-                is_new.nonzero()[0].tolist(), prints[is_new].tolist(), strict=True
-            ):
+            new_rows = is_new.nonzero()[0].tolist()
+            for row, mark in zip(new_rows, prints[is_new].tolist(), strict=True):
                 if mark in taken:
                     is_new[row] = False
                 taken.add(mark)
-        adapter.tell(candidates[is_scored])
+        if is_scored.any():
+            self._adapter.tell(candidates[is_scored])
         return is_new, prints
-
-    def _score(self, candidates: Words, deliver: Callable[[], None]) -> None:
-        """Enter in the books what `deliver` puts in the queue, and fill in the parcels' scores."""
-        engine, adapter, count = self._engine, self._adapter, len(candidates)
-        rows, scores = engine.queue.entries.rows, adapter.scores(candidates)
-        adapter.load(candidates)
-        rows.numbers[:count], rows.used.count, adapter.batch.ready = np.arange(count), count, 0
-        try:
-            deliver()
-        except BaseException:
-            rows.used.count = 0
-            self._show_told()
-            raise
-        engine.settle()
-        scores[:] = engine.search.candidates["scores"][:count]
-        if self._memory:
-            self._memory.remember(adapter.genes(candidates), scores)
-
-    def _show_told(self) -> None:
-        # The history describes an unfinished generation by its first `done` candidates.
-        self._adapter.load(self._adapter.told)
-        self._adapter.batch.done = len(self._adapter.told)

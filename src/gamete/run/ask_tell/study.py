@@ -74,7 +74,7 @@ class Study:
     def _build(self, settings: Settings) -> None:
         self._engine = Engine(settings.layout, settings, None)
         self._session = Session(self._engine)
-        self._backlog = Backlog(self._session, self._engine.context.counters)
+        self._backlog = Backlog(self._session)
         rows = block_rows(settings.layout)
         self._genes = np.zeros((rows, settings.layout.words), np.uint64)
         self._decoder = Decoder(settings.layout, self._genes, rows)

@@ -13,38 +13,47 @@ from gamete.core.ranking import better
 from gamete.core.state import Context
 from gamete.evaluation.scoring import ScoredRows
 from gamete.jit.arrays import Floats, Words
-from gamete.jit.steps import step
+from gamete.jit.steps import Step, step
 
 
-class Best(NamedTuple):
+class _Arrays(NamedTuple):
+    genes: Words
+    scores: Floats
+    outputs: Floats
+    ideal: Floats
+    scales: Floats  # Each constraint's largest excess.
+
+
+class Best:
     """The best feasible solution by the first objective; until there is one, the least violating.
 
     Attributes:
         scores: NaN until an evaluation succeeds.
         ideal: Each objective's lowest feasible cost.
-        scales: Each constraint's largest excess.
     """
 
-    genes: Words
-    scores: Floats
-    outputs: Floats
-    ideal: Floats
-    scales: Floats
+    def __init__(self, context: Context, words: int, goals: Goals) -> None:
+        self.genes: Words = context.array("genes", words, np.uint64)
+        self.scores: Floats = context.array("scores", len(goals.names))
+        self.outputs: Floats = context.array("outputs", len(goals.names))
+        self.ideal: Floats = context.array("ideal", goals.count)
+        self._scales = context.array("scales", len(goals.constraints))
+        self._counters = context.counters
+        self.clear()
 
+    def adder(self, scored: ScoredRows) -> Step:
+        arrays = _Arrays(self.genes, self.scores, self.outputs, self.ideal, self._scales)
+        return _add.bind(scored, self._counters, arrays)
 
-def new_best(context: Context, words: int, goals: Goals) -> Best:
-    lengths = {"scores": len(goals.names), "outputs": len(goals.names), "ideal": goals.count}
-    best = Best(
-        genes=context.array("genes", words, np.uint64),
-        scales=context.array("scales", len(goals.constraints)),
-        **{name: context.array(name, length) for name, length in lengths.items()},
-    )
-    best.scores[:] = best.ideal[:] = math.nan
-    return best
+    def clear(self) -> None:
+        self._counters.best = self.scores[:] = self.ideal[:] = math.nan
+
+    def held(self) -> Words:
+        return self.genes[None]
 
 
 @step
-def keep_best(scored: ScoredRows, counters: Counters, best: Best) -> None:
+def _add(scored: ScoredRows, counters: Counters, best: _Arrays) -> None:
     objectives = len(best.ideal)
     for index in range(scored.rows.used.count):
         row = np.uint64(scored.rows.numbers[index])

@@ -11,14 +11,15 @@ from gamete.core.ranking import better, sink
 from gamete.core.state import Context
 from gamete.evaluation.scoring import ScoredRows
 from gamete.jit.arrays import Floats, Ints, Words
-from gamete.jit.steps import step
-from gamete.spaces.identity import Identity, fingerprint
+from gamete.jit.steps import Step, step
+from gamete.spaces.identity import Identity, fingerprint, new_identity
+from gamete.spaces.layout import Layout
 
 CAPACITY = 100
 
 
-class HallOfFame(NamedTuple):
-    """Feasible solutions in slots. An empty slot's cost is NaN, and heap[0] is the worst slot."""
+class _Slots(NamedTuple):
+    """An empty slot's cost is NaN, and heap[0] is the worst slot."""
 
     genes: Words
     cost: Floats
@@ -26,35 +27,49 @@ class HallOfFame(NamedTuple):
     heap: Ints
 
 
-def new_hall_of_fame(context: Context, words: int) -> HallOfFame:
-    hall_of_fame = HallOfFame(
-        context.array("genes", (CAPACITY, words), np.uint64),
-        context.array("cost", CAPACITY),
-        context.array("prints", CAPACITY, np.uint64),
-        context.array("heap", CAPACITY, np.int64),
-    )
-    hall_of_fame.heap[:] = np.arange(CAPACITY)
-    clear_hall_of_fame(hall_of_fame)
-    return hall_of_fame
+class HallOfFame:
+    """The best CAPACITY feasible solutions."""
 
+    def __init__(self, context: Context, layout: Layout) -> None:
+        self._layout = layout
+        self._slots = _Slots(
+            context.array("genes", (CAPACITY, layout.words), np.uint64),
+            context.array("cost", CAPACITY),
+            context.array("prints", CAPACITY, np.uint64),
+            context.array("heap", CAPACITY, np.int64),
+        )
+        self._slots.heap[:] = np.arange(CAPACITY)
+        self.clear()
 
-def clear_hall_of_fame(hall_of_fame: HallOfFame) -> None:
-    hall_of_fame.cost[:], hall_of_fame.prints[:] = math.nan, 0
+    def adder(self, scored: ScoredRows) -> Step:
+        return _add.bind(scored, new_identity(self._layout), self._slots)
+
+    def clear(self) -> None:
+        self._slots.cost[:], self._slots.prints[:] = math.nan, 0
+
+    def held(self) -> Words:
+        return self._slots.genes[:0]
+
+    def in_order(self) -> tuple[Words, Floats]:
+        """The genes and costs, best first."""
+        cost = self._slots.cost
+        order = np.argsort(cost, kind="stable")[: np.count_nonzero(cost == cost)]
+        return self._slots.genes[order], cost[order]
 
 
 @step
-def keep_hall_of_fame(scored: ScoredRows, identity: Identity, hall_of_fame: HallOfFame) -> None:
-    worst = hall_of_fame.cost[hall_of_fame.heap[0]]
+def _add(scored: ScoredRows, identity: Identity, slots: _Slots) -> None:
+    worst = slots.cost[slots.heap[0]]
     for index in range(scored.rows.used.count):
         row = np.uint64(scored.rows.numbers[index])
         if not better(scored.scores[row, 0], worst) or not is_feasible(scored.scores[row], 1):
             continue
         mark, known = fingerprint(identity, scored.genes[row])[0], 0
-        for slot in range(len(hall_of_fame.prints)):
-            known += hall_of_fame.prints[slot] == mark
+        for slot in range(len(slots.prints)):
+            known += slots.prints[slot] == mark
         if not known:
-            slot = hall_of_fame.heap[0]
-            copy_row(scored.genes[row], hall_of_fame.genes[slot])
-            hall_of_fame.cost[slot], hall_of_fame.prints[slot] = scored.scores[row, 0], mark
-            sink(hall_of_fame.cost, hall_of_fame.heap, len(hall_of_fame.heap), 0, slot)
-            worst = hall_of_fame.cost[hall_of_fame.heap[0]]
+            slot = slots.heap[0]
+            copy_row(scored.genes[row], slots.genes[slot])
+            slots.cost[slot], slots.prints[slot] = scored.scores[row, 0], mark
+            sink(slots.cost, slots.heap, len(slots.heap), 0, slot)
+            worst = slots.cost[slots.heap[0]]

@@ -10,10 +10,11 @@ from gamete.core.counters import Counters
 from gamete.core.goals import Goals
 from gamete.core.population import copy_row
 from gamete.core.state import Context
+from gamete.evaluation.scoring import ScoredRows
 from gamete.jit.arrays import Array, Floats, Ints
 from gamete.jit.kernels import arithmetic, inline
 from gamete.jit.records import Record, record
-from gamete.jit.steps import step
+from gamete.jit.steps import Step, step
 from gamete.run.results.frames import data_frame
 
 if TYPE_CHECKING:
@@ -29,8 +30,8 @@ class History:
 
     Attributes:
         best: The best feasible value found so far; NaN until there is one.
-        mean, std: Of the population's finite values. For a last generation that was cut short,
-            of those of its candidates that were scored.
+        mean, std: Of the population's finite values. A generation that was cut short leaves the
+            population as it was; if that was the first, they are of what had been evaluated.
 
     With several objectives, those three have a column for each.
     """
@@ -91,21 +92,43 @@ class HistoryRecorder:
         self._counters, self._goals, self._ideal = context.counters, goals, ideal
         self._rows = context.array("rows", (CAPACITY, 2 + 3 * goals.count))
         self._kept = context.record("kept", Kept(stride=1))
+        self._batch, self._scores = context.batch, scores
         self.write = _write.bind(context.counters, scores, ideal, self._kept, self._rows)
 
-    def history(self, generation: int, scores: Floats) -> History:
-        """The history up to `generation`, whose population has these scores."""
+    def adder(self, scored: ScoredRows) -> Step:
+        """A step for the time before there is a population, when the last row is free."""
+        return _accumulate.bind(scored, self._rows[-1, 2:].reshape(-1, 3))
+
+    def history(self, generation: int) -> History:
+        """The history up to `generation`, which may be unfinished."""
         rows = self._rows[: self._kept.count]
         if not len(rows) or rows[-1, 0] != generation:
             counters, last = Counters.from_buffer_copy(self._counters), np.zeros((1, rows.shape[1]))
             counters.generation = generation
-            _write.bind(counters, scores, self._ideal, Kept(stride=1), last)()
+            _write.bind(counters, self._scores, self._ideal, Kept(stride=1), last)()
+            if not self._batch.closed:
+                count, mean, squares = self._rows[-1, 2:].reshape(-1, 3).T
+                last[0, 3::3] = np.where(count > 0, mean, math.nan)
+                last[0, 4::3] = np.sqrt(squares / np.where(count > 0, count, math.nan))
             rows = np.concatenate([rows, last])
         counts, signs = rows.T[:2].astype(np.int64), self._goals.signs
         best, mean, std = signs * rows[:, 2::3], signs * rows[:, 3::3], rows[:, 4::3].copy()
         if len(signs) == 1:
             best, mean, std = best[:, 0], mean[:, 0], std[:, 0]
         return History(counts[0], counts[1], best, mean, std, tuple(self._goals.objectives))
+
+
+@step
+def _accumulate(scored: ScoredRows, moments: Floats) -> None:
+    """For each objective a count, a mean and a sum of squared offsets (Welford, 1962)."""
+    for row in scored.rows.numbers[: scored.rows.used.count]:
+        for column in range(len(moments)):
+            value, own = scored.scores[row, column], moments[column]
+            if value < math.inf:
+                offset = value - own[1]
+                own[0] += 1
+                own[1] += offset / own[0]
+                own[2] += offset * (value - own[1])
 
 
 @arithmetic

@@ -4,10 +4,12 @@ import threading
 import weakref
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from gamete.core.feasibility import is_feasible
+from gamete.core.goals import Goals
 from gamete.core.pareto import non_dominated
 from gamete.core.population import copy_row, gather_rows
 from gamete.core.state import Context
@@ -16,7 +18,7 @@ from gamete.jit.arrays import Floats, Ints, Words
 from gamete.jit.intrinsics import copy_words
 from gamete.jit.records import Record, record
 from gamete.jit.steps import Program, Step, execute, step
-from gamete.run.recording.thinning import spread_evenly
+from gamete.run.recording.thinning import lower_corners, spread_evenly
 
 #: A front is thinned evenly to this many points, or to fewer if the genes would not fit in _WORDS.
 FRONT_SIZE = 10_000
@@ -28,103 +30,146 @@ _LEAST_INTAKE, _WORTH_A_THREAD = 1_000, 8_000
 class Fill(Record):
     """The rows of an archive lie in three stretches, which end at these counts."""
 
-    pruned: int  # None of these dominates another.
-    sealed: int  # The next weeding takes those and these, and may be under way.
+    pruned: int  # Nothing that was evaluated before the last pruning dominates these.
+    sealed: int  # The next pruning takes those and these, and may be under way.
     used: int
     limit: int  # It is due at this count.
 
 
-class ParetoArchive:
-    """Collects feasible solutions, and weeds out the dominated ones from time to time.
+class _Pruned(NamedTuple):
+    kept: Ints
+    corners: Floats
 
-    A weeding looks only at the rows that were there after the last one. So another core can do it
+
+class ParetoArchive:
+    """Collects feasible solutions, and prunes the dominated ones from time to time.
+
+    A pruning looks only at the rows that were there after the last one. So another core can do it
     while the run goes on, and the outcome does not depend on when it finishes.
+
+    A point that is thinned out may dominate a later one. So its cost is kept as a *corner*, which
+    bars what it dominates. Neighbouring corners merge, to bound the memory.
     """
 
-    def __init__(self, context: Context, words: int, objectives: int) -> None:
-        self._counters = context.counters
+    def __init__(self, context: Context, words: int, goals: Goals) -> None:
+        self._counters, self._signs, self._arrays = (
+            context.counters,
+            goals.signs,
+            context.state.arrays,
+        )
         self._size = min(FRONT_SIZE, max(_WORDS // (5 * words), _SMALLEST_FRONT))
         self._genes = context.array("genes", (5 * self._size, words), np.uint64)
-        self._cost = context.array("cost", (5 * self._size, objectives))
-        self._fill = context.record("fill", Fill())
+        self._cost = context.array("cost", (5 * self._size, goals.count))
+        self._limited = context.array("limited", (5 * self._size, len(goals.constraints)))
+        self._fill, self._corners = context.record("fill", Fill()), context.path + "corners"
+        context.state.add(self._corners, self._cost[:0], growing=True)
         # Weakly, so that the arrays are freed as soon as the run ends.
         self._make_room = Program([partial(ParetoArchive._prune_sealed, weakref.proxy(self))])
-        self._under_way: tuple[Floats, Future[Ints]] | None = None
+        self._under_way: tuple[Floats, Floats, Future[_Pruned]] | None = None
         self.clear()
 
     def clear(self) -> None:
         self._fill.pruned = self._fill.sealed = self._fill.used = 0
-        self._fill.limit = self._intake(0)
+        self._fill.limit, self._arrays[self._corners] = self._intake(0), self._cost[:0].copy()
 
     def adder(self, scored: ScoredRows) -> Step:
-        return _add.bind(scored, self._genes, self._cost, self._fill, self._make_room.handle)
+        tables = self._genes, self._cost, self._limited
+        return _add.bind(scored, *tables, self._fill, self._make_room.handle)
+
+    def held(self) -> Words:
+        return self._genes[: self._fill.used]
 
     def prune(self) -> None:
         """Drop all that is dominated. If something new survives, the run has improved."""
         self._fill.sealed = self._fill.used
         self._keep(self._sealed_survivors())
 
+    def front(self) -> tuple[Words, Floats]:
+        """The genes and outputs of the front, in the order of the first objective."""
+        pruned, corners = self._sealed_survivors()
+        rows = np.concatenate([pruned, np.arange(self._fill.sealed, self._fill.used)])
+        kept = rows[_survivors(self._cost[rows], len(pruned), corners, self._size).kept]
+        kept = kept[np.lexsort(self._cost[kept].T[::-1])]
+        return self._genes[kept], np.hstack([self._signs * self._cost[kept], self._limited[kept]])
+
     def _prune_sealed(self) -> None:
         self._keep(self._sealed_survivors())
         # A pool takes no work once the main thread has ended, though other threads go on.
         if self._fill.sealed < _WORTH_A_THREAD or not threading.main_thread().is_alive():
             return
-        sealed = self._cost[: self._fill.sealed].copy()
-        other_core = ThreadPoolExecutor(1, "gamete-weed")
-        self._under_way = sealed, other_core.submit(_survivors, sealed, self._size)
+        sealed, corners = self._cost[: self._fill.sealed].copy(), self._arrays[self._corners]
+        other_core = ThreadPoolExecutor(1, "gamete-prune")
+        arguments = sealed, self._fill.pruned, corners, self._size
+        self._under_way = sealed, corners, other_core.submit(_survivors, *arguments)
         other_core.shutdown(wait=False)
 
-    def _sealed_survivors(self) -> Ints:
-        sealed = self._cost[: self._fill.sealed]
+    def _sealed_survivors(self) -> _Pruned:
+        sealed, corners = self._cost[: self._fill.sealed], self._arrays[self._corners]
         # The rows may have changed since, as when a study takes up another process's state.
-        if self._under_way and np.array_equal(self._under_way[0], sealed):
-            return self._under_way[1].result()
-        return _survivors(sealed, self._size)
+        begun = self._under_way
+        if begun and begun[1] is corners and np.array_equal(begun[0], sealed):
+            return begun[2].result()
+        return _survivors(sealed, self._fill.pruned, corners, self._size)
 
-    def _keep(self, kept: Ints) -> None:
+    def _keep(self, pruned: _Pruned) -> None:
+        kept, self._arrays[self._corners] = pruned
         if len(kept) and kept[-1] >= self._fill.pruned:
             self._counters.improved_in = self._counters.generation
         # In a kernel, so that Ctrl-C cannot part genes from their costs.
-        tables = self._genes, self._cost.view(np.uint64)
-        _close_ranks.bind(kept, *tables, self._fill, self._intake(len(kept)))()
-
-    def held(self) -> Words:
-        return self._genes[: self._fill.used]
-
-    def front(self) -> tuple[Words, Floats]:
-        """The genes and costs of the front, in the order of the first objective."""
-        later = np.arange(self._fill.sealed, self._fill.used)
-        rows = np.concatenate([self._sealed_survivors(), later])
-        kept = rows[_survivors(self._cost[rows], self._size)]
-        kept = kept[np.lexsort(self._cost[kept].T[::-1])]
-        return self._genes[kept], self._cost[kept]
+        tables = self._genes, self._cost.view(np.uint64), self._limited.view(np.uint64)
+        _compact.bind(kept, tables, self._fill, self._intake(len(kept)))()
 
     def _intake(self, front: int) -> int:
-        """The rows to take between weedings. Memory then follows the size of the front."""
+        """The rows to take between prunings. Memory then follows the size of the front."""
         return min(max(4 * front, _LEAST_INTAKE), 2 * self._size)
 
 
-def _survivors(cost: Floats, most: int) -> Ints:
-    kept = np.flatnonzero(non_dominated(cost))
-    return kept[spread_evenly(cost.take(kept, 0), most)] if len(kept) > most else kept
+def _survivors(cost: Floats, pruned: int, corners: Floats, most: int) -> _Pruned:
+    """Up to `most` rows that nothing ever dominated, given that this held of the first `pruned`."""
+    is_kept = non_dominated(cost)
+    kept = np.flatnonzero(is_kept)
+    if len(corners):
+        is_free = non_dominated(np.concatenate([cost.take(kept, 0), corners]))
+        barred = kept[~is_free[: len(kept)] & (kept >= pruned)]
+        corners = corners[is_free[len(kept) :]]
+        # A merged corner bars too much. What beats a point that nothing had beaten is safe.
+        beaten = cost[:pruned][~is_kept[:pruned]]
+        beats_none = non_dominated(-np.concatenate([beaten, cost.take(barred, 0)]))[len(beaten) :]
+        is_kept[barred[beats_none]] = False
+        kept = np.flatnonzero(is_kept)
+    if len(kept) > most:
+        spread = spread_evenly(cost.take(kept, 0), most)
+        corners = np.concatenate([corners, cost.take(np.delete(kept, spread), 0)])
+        # The more objectives, the more a merged corner bars, so the longer they stay apart.
+        kept, corners = kept[spread], lower_corners(corners, most * min(cost.shape[1] - 1, 4) ** 2)
+    return _Pruned(kept, corners)
 
 
 @step
-def _add(scored: ScoredRows, genes: Words, cost: Floats, fill: Fill, make_room: int) -> None:
-    for row in scored.rows.numbers[: scored.rows.used.count]:
-        if is_feasible(scored.scores[row], cost.shape[1]):
+def _add(
+    scored: ScoredRows, genes: Words, cost: Floats, limited: Floats, fill: Fill, make_room: int
+) -> None:
+    objectives = cost.shape[1]
+    for index in range(scored.rows.used.count):
+        row = np.uint64(scored.rows.numbers[index])
+        if is_feasible(scored.scores[row], objectives):
             if fill.used == fill.limit:
                 execute(make_room)
             copy_words(scored.genes[row], genes[fill.used], genes.shape[1])
-            copy_row(scored.scores[row, : cost.shape[1]], cost[fill.used])
+            copy_row(scored.scores[row, :objectives], cost[fill.used])
+            for column in range(limited.shape[1]):
+                output = scored.outputs[scored.entries[index], objectives + column]
+                limited[fill.used, column] = output
             fill.used += 1
 
 
 @step
-def _close_ranks(kept: Ints, genes: Words, cost: Words, fill: Fill, intake: int) -> None:
+def _compact(kept: Ints, tables: tuple[Words, ...], fill: Fill, intake: int) -> None:
     """Keep these of the sealed rows, and all later ones."""
     used = len(kept) + fill.used - fill.sealed
-    for table in (genes, cost):
-        gather_rows(table, kept, 0, table)
-        copy_words(table[fill.sealed :], table[len(kept) :], (used - len(kept)) * table.shape[1])
+    for table in tables:
+        if table.shape[1]:
+            gather_rows(table, kept, 0, table)
+            later = (used - len(kept)) * table.shape[1]
+            copy_words(table[fill.sealed :], table[len(kept) :], later)
     fill.pruned, fill.sealed, fill.used, fill.limit = len(kept), used, used, used + intake

@@ -8,6 +8,21 @@ from gamete.jit.kernels import kernel
 
 def spread_evenly(cost: Floats, count: int) -> Ints:
     """The rising positions of `count` points: the extremes, then one a cell of ever finer grids."""
+    order, chosen = _along_curve(cost, count)
+    return np.sort(order[chosen])
+
+
+def lower_corners(cost: Floats, count: int) -> Floats:
+    """At most `count` points that between them dominate all of these: one for a few neighbours."""
+    if len(cost) <= count:
+        return cost
+    order, chosen = _along_curve(cost, count)
+    corners: Floats = np.minimum.reduceat(cost.take(order, 0), np.sort(chosen))
+    return corners
+
+
+def _along_curve(cost: Floats, count: int) -> tuple[Ints, Ints]:
+    """An order that keeps neighbours together, and `count` places in it, the first among them."""
     largest = cost.max(where=np.isfinite(cost), initial=0.0)
     columns = np.minimum(cost.T, largest, order="C") / 2
     columns -= columns.min(axis=1, keepdims=True)
@@ -21,8 +36,8 @@ def spread_evenly(cost: Floats, count: int) -> Ints:
     coarseness[order[1:]] = np.frexp(code[order[1:]] ^ code[order[:-1]])[1]
     coarseness[columns.argmin(axis=1)] = np.inf
     # The last grid fits only in part. The golden ratio scatters its share along the curve.
-    coarseness[order] += np.modf(np.arange(len(cost)) * 0.6180339887)[0]
-    return np.sort(np.argpartition(-coarseness, count)[:count])
+    coarseness = coarseness[order] + np.modf(np.arange(len(cost)) * 0.6180339887)[0]
+    return order, np.argpartition(-coarseness, count)[:count]
 
 
 @kernel

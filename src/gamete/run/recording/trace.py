@@ -1,7 +1,6 @@
 """A few members of a few generations, and the rates of the time, for pictures of a run."""
 
 import math
-import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -11,7 +10,7 @@ import numpy as np
 from gamete.algorithms.protocol.search import Search
 from gamete.core.counters import Counters
 from gamete.core.state import Context
-from gamete.jit.arrays import Array, Floats, Ints, Words
+from gamete.jit.arrays import Floats, Ints, Words
 from gamete.jit.steps import step
 from gamete.run.recording.diversity import mean_distance
 from gamete.run.recording.history import Kept, drop_odd_rows, is_kept, thin_if_full
@@ -19,14 +18,6 @@ from gamete.spaces.layout import Layout
 
 SAMPLES, MEMBERS, RATES = 128, 16, 12
 _WORDS, _FEWEST_SAMPLES = 2**17, 8
-
-_CMA = "CMA-ES sigma"
-# Where `bind_rate` and `bind_size` put a value that changes, and CMA-ES its numbers.
-_CHANGING = re.compile(
-    r"(?P<owner>algorithm/.*?)(strategy|(?P<slot>selection|survival|crossover|mutation|improve)"
-    r"(\d+:(?P<gene>.*))?/(?P<name>rate|probability|sigma|step|temperature)(/values?)?)",
-    re.DOTALL,
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +60,7 @@ class TraceRecorder:
             members = 0
         elif rows < members * SAMPLES:
             samples = rows // members & ~1
-        rates = dict(islice(_changing(context.state.arrays).items(), RATES))
+        rates = dict(islice(context.state.watched.items(), RATES))
         self._names, self._layout, self._shape = list(rates), layout, (members, layout.words, width)
         self._kept = kept = context.record("kept", Kept(stride=1))
         # One row a sample: the two counts, the rates, and then each member's scores.
@@ -83,9 +74,8 @@ class TraceRecorder:
     def trace(self) -> Trace:
         count, (members, words, width) = self._kept.count, self._shape
         numbers = self._numbers[:count].copy()
-        for name, column in zip(self._names, numbers.T[2:], strict=False):
-            if name.startswith(_CMA):
-                column[column == 0] = np.nan  # It had not begun.
+        rates = numbers[:, 2 : 2 + len(self._names)]
+        rates[np.cumsum(rates, axis=0) == 0] = np.nan  # What they belong to had not begun.
         return Trace(
             numbers[:, 0].astype(np.int64),
             numbers[:, 1].astype(np.int64),
@@ -94,25 +84,6 @@ class TraceRecorder:
             numbers[:, 2 + len(self._names) :].reshape(count, members, width),
             self._layout,
         )
-
-
-def _changing(arrays: dict[str, Array]) -> dict[str, Floats]:
-    found: dict[str, Floats] = {}
-    for path, values in arrays.items():
-        if not (match := _CHANGING.fullmatch(path)):
-            continue
-        if not match["slot"]:
-            if "sigma" not in (values.dtype.names or ()):
-                continue
-            name, values = _CMA, values["sigma"]
-        else:
-            gene = f" of {match['gene']}" if match["gene"] else ""
-            name = f"{match['slot']} {match['name']}{gene}"
-            # The last pick may be a spare partner's, and rows past the picks are no children.
-            values = values[: max(1, len(arrays.get(match["owner"] + "picks", ())) - 1)]
-        repeats = sum(known == name or known.startswith(f"{name} (") for known in found)
-        found[f"{name} ({repeats + 1})" if repeats else name] = values
-    return found
 
 
 @step

@@ -33,7 +33,7 @@ class Front:
     Attributes:
         objectives: Each objective's name and direction.
         values: One row a solution and one column an objective, in the fitness's own signs.
-        extras: For each solution, the named outputs that are neither objectives nor constraints.
+        extras: For each solution, the named outputs other than the objectives: constraints' too.
     """
 
     objectives: dict[str, str]

@@ -12,7 +12,7 @@ from gamete.spaces.layout import Layout
 
 @dataclass(frozen=True)
 class GenerationView:
-    """A copy of a run at the end of one generation. Nothing done to it reaches the run.
+    """A copy of a run at the end of one generation. Only `add` reaches the run.
 
     Attributes:
         value: The best value so far; NaN while no evaluation has succeeded.
@@ -28,6 +28,7 @@ class GenerationView:
     _layout: Layout = field(repr=False)
     _best: Words | None = field(repr=False)
     _genes: Words = field(repr=False)
+    _added: list[Words] = field(default_factory=list, repr=False)
 
     def __post_init__(self) -> None:
         self.values.flags.writeable = False
@@ -44,3 +45,7 @@ class GenerationView:
         if isinstance(members, np.ndarray):
             members.flags.writeable = False
         return members
+
+    def add(self, solution: Any) -> None:
+        """During the callback, have the search take a solution as one of its next candidates."""
+        self._added.append(self._layout.pack(solution, "the added solution"))

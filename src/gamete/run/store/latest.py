@@ -59,7 +59,12 @@ def _admit(
     kept = kept[np.lexsort(cost[kept].T[::-1])][: CAPACITY if goals.count == 1 else None]
     arrays["genes"], arrays["values"] = genes[kept], values[kept]
     summary["extras"] = [
-        summary["extras"][at] if at < old else read_extras(rows[chosen[at - old]][_EXTRAS])
+        summary["extras"][at]
+        if at < old
+        else dict(
+            zip(goals.constraints, outputs[chosen[at - old], goals.count :].tolist(), strict=True)
+        )
+        | read_extras(rows[chosen[at - old]][_EXTRAS])
         for at in kept[: 1 if goals.count == 1 else None]
     ]
     if kept[0] >= old:

@@ -1,0 +1,101 @@
+"""The front, the history and generations, whatever the algorithm does."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pytest
+
+import gamete as gm
+from gamete.run.recording import pareto_archive
+from tests.support.fitness import Recorder, sphere
+
+
+@pytest.mark.parametrize("objectives", [2, 3, 5])
+def test_nothing_evaluated_dominates_a_thinned_front(objectives, monkeypatch):
+    monkeypatch.setattr(pareto_archive, "FRONT_SIZE", 40)
+    seen = []
+
+    def near_a_plane(x):
+        shares = x[:, :-1] / x[:, :-1].sum(axis=1, keepdims=True)
+        seen.append(shares * (1 + x[:, -1:] / 20))
+        return seen[-1]
+
+    r = gm.optimize(
+        near_a_plane,
+        gm.Real(0.01, 1, objectives + 1),
+        objectives={f"f{i}": "min" for i in range(objectives)},
+        algorithm=gm.NSGA2(50),
+        batch=True,
+        max_evals=8000,
+        seed=1,
+    )
+    evaluated = np.concatenate(seen)
+    for point in r.front.values:
+        assert not ((evaluated <= point).all(axis=1) & (evaluated < point).any(axis=1)).any()
+    assert len(r.front) >= 30
+
+
+def test_the_front_has_the_outputs_of_the_constraints():
+    r = gm.optimize(
+        lambda x: {"a": x, "b": 1 - x, "mass": 3 * x, "gap": x - 0.5, "note": "n"},
+        gm.Real(0, 1),
+        objectives={"a": "min", "b": "min"},
+        constraints={"mass": gm.AtMost(2), "gap": gm.Between(-0.3, 0.3)},
+        algorithm=gm.NSGA2(20),
+        max_evals=3000,
+        seed=1,
+    )
+    frame = r.front.to_frame()
+    assert list(frame) == ["a", "b", "x", "mass", "gap", "note"]
+    assert (frame["mass"] == 3 * frame["x"]).all()
+    assert [e["gap"] for e in r.front.extras] == [x - 0.5 for x in r.front.solutions]
+
+
+def test_a_generation_that_is_cut_short_reports_the_population():
+    means = []
+    r = gm.minimize(
+        sphere,
+        gm.Real(-1, 1, 4),
+        algorithm=gm.GA(20),
+        max_evals=80,
+        cache=False,
+        seed=1,
+        callback=lambda view: means.append(view.values.mean()),
+    )
+    assert r.history.evaluations.tolist() == [20, 39, 58, 77, 80]
+    np.testing.assert_allclose(r.history.mean, [*means, means[-1]])
+
+
+def test_a_first_generation_that_is_cut_short_reports_what_was_evaluated():
+    fitness = Recorder(sphere)
+    r = gm.maximize(fitness, gm.Real(-1, 1, 4), algorithm=gm.GA(20), max_evals=7, seed=1)
+    values = [sphere(x) for x in fitness.solutions]
+    np.testing.assert_allclose([*r.history.mean, *r.history.std], [np.mean(values), np.std(values)])
+
+
+@dataclass(frozen=True)
+class InThirties:
+    def start(self, task, context):
+        return replace(gm.ES(1, 1).start(task, context), generation_size=30)
+
+
+def test_small_batches_are_joined_into_generations():
+    r = gm.minimize(sphere, gm.Real(-1, 1, 4), algorithm=InThirties(), max_generations=3, seed=1)
+    assert r.history.evaluations.tolist() == [30, 60, 90, 120]
+
+
+@pytest.mark.parametrize("algorithm", [gm.GA(6), gm.DE(), gm.CMAES(), gm.Islands(gm.GA(6)), None])
+def test_a_callback_adds_solutions(algorithm):
+    def hint(view):
+        if view.generation == 1:
+            view.add([0.25] * 4)
+
+    r = gm.minimize(
+        lambda x: abs(x - 0.25).sum(),
+        gm.Real(-1, 1, 4),
+        algorithm=algorithm,
+        max_generations=2,
+        callback=hint,
+        seed=1,
+    )
+    assert r.value == 0
