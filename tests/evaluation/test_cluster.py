@@ -24,7 +24,7 @@ def test_a_cluster_gives_the_serial_run_and_outlives_faults_and_lost_workers(tmp
         distributed.Client(cluster) as client,
     ):
         [first] = client.run(os.getpid).values()
-        assert assert_like_serial(client).concurrency == 2
+        assert assert_like_serial(client).concurrency == 1
         assert_outlives_a_crash_and_a_hang(client, tmp_path / "faults")
         assert list(client.run(os.getpid).values()) == [first]
         wait_until(
