@@ -142,7 +142,7 @@ TUNED = [
     ),
     Problem(
         shifted_ripples,
-        dict.fromkeys("ab", gm.Choice("pqrs"))
+        dict.fromkeys("ab", gm.Choice(list("pqrs")))
         | dict.fromkeys("uvw", gm.Real(-3, 4))
         | {"k": gm.Integer(-10, 10)},
     ),

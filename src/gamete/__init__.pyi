@@ -1,4 +1,5 @@
 from . import analysis as analysis
+from . import extend as extend
 from . import problems as problems
 from .algorithms.cma.cmaes import CMAES as CMAES
 from .algorithms.de import DE as DE

@@ -8,7 +8,7 @@ import gamete as gm
 from benchmarks.mixed.tuned import DESIGNS, TUNED
 
 REALS = gm.Real(0, 1, shape=5)
-MIXED = {"x": REALS, "kind": gm.Choice("abc")}
+MIXED = {"x": REALS, "kind": gm.Choice(list("abc"))}
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def scrambled(x):
     [
         (gm.Permutation(5), 120, "a"),
         (gm.Bits(7), 128, "ab"),
-        (gm.Choice("abcd", shape=3), 64, "a"),
+        (gm.Choice(list("abcd"), shape=3), 64, "a"),
     ],
 )
 def test_a_small_space_is_exhausted_only_when_all_of_it_was_tried(space, size, objectives):

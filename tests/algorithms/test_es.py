@@ -57,7 +57,7 @@ def test_any_space(es):
         "order": gm.Permutation(4),
         "pair": gm.Subset(5, 2),
         "list": gm.Sequence(gm.Integer(0, 3), 0, 4),
-        "kind": gm.Choice("ab"),
+        "kind": gm.Choice(list("ab")),
         "x": gm.Real(-1, 1),
     }
 

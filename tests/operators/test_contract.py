@@ -30,7 +30,7 @@ SPACES = {
     "subset": lambda n: gm.Subset(n + n // 2, n),
     "bit list": lambda n: gm.Sequence(gm.Bits(), 0, n),
     "real list": lambda n: gm.Sequence(gm.Real(1, 9, log=True), n // 2, n),
-    "choice list": lambda n: gm.Sequence(gm.Choice("xyz"), 1, n),
+    "choice list": lambda n: gm.Sequence(gm.Choice(list("xyz")), 1, n),
 }
 LISTS = {"bit list", "real list", "choice list"}
 NUMBERS = {"real", "fixed", "log", "stepped", "simplex", "integer", "log integer", "real list"}

@@ -35,7 +35,7 @@ def at_cuts(length, points):
         (cx.TwoPoint(1), gm.Real(0, 9, 5), [0, 1, 2, 3, 4], [5, 6, 7, 8, 9], 2),
         (cx.TwoPoint(1), gm.BitFields(5, 30), [0] * 5, [2**30 - 1] * 5, 2),
         (cx.TwoPoint(1), gm.Bits(2), [0, 0], [1, 1], 1),
-        (cx.MultiPoint(3, 1), gm.Choice("ab", 7), ["a"] * 7, ["b"] * 7, 3),
+        (cx.MultiPoint(3, 1), gm.Choice(list("ab"), 7), ["a"] * 7, ["b"] * 7, 3),
         (cx.MultiPoint(18, 1), gm.Bits(21), [0] * 21, [1] * 21, 18),
     ],
 )

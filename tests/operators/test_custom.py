@@ -16,7 +16,7 @@ def test_each_child_gets_draws_of_its_own_that_the_seed_fixes():
 
 
 def test_a_function_sees_solutions_as_the_fitness_does():
-    space = {"n": gm.Integer(0, 9), "word": gm.Sequence(gm.Choice("ab"), 0, 5)}
+    space = {"n": gm.Integer(0, 9), "word": gm.Sequence(gm.Choice(list("ab")), 0, 5)}
     a, b = {"n": 1, "word": ["a"]}, {"n": 2, "word": ["b", "b"]}
     children = gm.cross(lambda a, b, rng: (a | {"word": a["word"] + b["word"]}, b), space, [a, b])
     assert children == [{"n": 1, "word": ["a", "b", "b"]}, b]

@@ -87,7 +87,7 @@ def test_rearrangements(kind, space):
 
 
 def test_insert_and_delete_act_at_a_uniform_place_within_the_limits():
-    space, x = gm.Sequence(gm.Choice("abc"), 1, 4), ("a", "b", "c")
+    space, x = gm.Sequence(gm.Choice(list("abc")), 1, 4), ("a", "b", "c")
     law = evenly((*x[:place], new, *x[place:]) for place in range(4) for new in "abc")
     assert_follows(mutants(mu.Insert(), space, x, 1000), law)
     assert_follows(mutants(mu.Delete(), space, x, 500), evenly(itertools.combinations(x, 2)))
@@ -129,7 +129,9 @@ def test_reset_draws_from_all_values():
     assert_has_cdf(genes(reset, gm.Real(2, 5, 100), 2), stats.uniform(2, 3).cdf)
     assert_follows(genes(reset, gm.Integer(-2, 3, 100), 0), evenly(range(-2, 4)))
     assert_follows(genes(reset, gm.BitFields(100, 3), 5), evenly(range(8)))
-    assert_follows(genes(mu.Reset(0.3), gm.Choice("abc", 100), "a"), {"a": 0.8, "b": 0.1, "c": 0.1})
+    assert_follows(
+        genes(mu.Reset(0.3), gm.Choice(list("abc"), 100), "a"), {"a": 0.8, "b": 0.1, "c": 0.1}
+    )
     huge = genes(reset, gm.Integer(-(2**63), 2**63 - 1, 100), 0)
     assert_follows(zip(huge < 0, huge % 2, strict=True), evenly(itertools.product([0, 1], [0, 1])))
 

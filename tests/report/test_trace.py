@@ -35,7 +35,7 @@ def test_diversity_is_the_mean_hamming_distance_of_evenly_spaced_generations():
         (gm.Real(0, [10, 0]), [1, 0], [6, 0], 0.25),
         (gm.Real(1, 1000, log=True), 1, 10, 1 / 3),
         (gm.Integer(0, 4), 1, 4, 0.75),
-        (gm.Choice("abc", shape=2), ["a", "b"], ["a", "c"], 0.5),
+        (gm.Choice(list("abc"), shape=2), ["a", "b"], ["a", "c"], 0.5),
         (gm.Permutation(5), [0, 1, 2, 3, 4], [2, 1, 0, 4, 3], 0),
         (gm.Permutation(5), [0, 1, 2, 3, 4], [0, 2, 1, 3, 4], 0.4),
         (gm.Subset(9, 4), [0, 1, 2, 3], [1, 2, 3, 8], 0.25),

@@ -73,7 +73,10 @@ def nested(depth):
     ("space", "message"),
     [
         ({"a": gm.Bits(when={"b": True})}, "names 'b', which is not one of the other genes"),
-        ({"a": gm.Bits(when={"b": "z"}), "b": gm.Choice("xy")}, "a value that it cannot have"),
+        (
+            {"a": gm.Bits(when={"b": "z"}), "b": gm.Choice(list("xy"))},
+            "a value that it cannot have",
+        ),
         ({"a": gm.Bits(when={"b": 0.5}), "b": gm.Real(0, 1)}, "must name one Choice"),
         ({"a": gm.Bits(when={"b": True}), "b": gm.Bits(when={"a": True})}, "circle"),
         ({"a": (0, 1)}, r"space\['a'\] must be a space"),

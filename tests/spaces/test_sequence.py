@@ -37,7 +37,7 @@ def test_first_lengths_are_uniform():
 
 
 def test_each_solution_is_evaluated_once_in_a_dict_with_a_condition():
-    space = {"on": gm.Bits(), "word": gm.Sequence(gm.Choice("ab"), 0, 3, when={"on": True})}
+    space = {"on": gm.Bits(), "word": gm.Sequence(gm.Choice(list("ab")), 0, 3, when={"on": True})}
     fitness = Recorder(lambda x: 0)
     r = gm.minimize(fitness, space, algorithm=gm.GA(30), seed=1)
     words = ["".join(x.get("word", "-")) for x in fitness.solutions]

@@ -84,11 +84,10 @@ def test_an_array_has_the_shape_and_type_of_its_space(space, dtype):
     assert (solution.shape, solution.dtype, solution.base) == ((2, 3), dtype, None)
 
 
-def test_options_come_back_as_themselves():
+def test_options_come_back_with_their_type_and_value():
     options = [1, True, 1.0, [1], np.arange(2), {"a": 1}]
     space = gm.Choice(options)
-    assert all(round_trip(space, option) is option for option in options)
-    assert round_trip(space, np.arange(2)) is options[4]
+    assert all(repr(round_trip(space, option)) == repr(option) for option in options)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +102,7 @@ def test_options_come_back_as_themselves():
         (gm.Permutation(3), [0, 2, 2], "2 is in it more than once"),
         (gm.Permutation(3), [1, 2, 3], "gene 2 is 3, outside 0 to 2"),
         (gm.Permutation("abc"), ["a", "b", "b"], "'b' is in it too often"),
-        (gm.Choice("abc"), "d", "'d' is not one of"),
+        (gm.Choice(list("abc")), "d", "'d' is not one of"),
         (gm.Subset(9, 2), [1, 2, 3], "its shape"),
         (gm.Simplex(2), [0.5, 0.6], "sums to 1.1"),
     ],

@@ -1,7 +1,6 @@
 """Evolution strategies (Rechenberg, 1973; Schwefel, 1977), as presets of the GA's engine."""
 
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import partial
 from typing import Literal
 
 from gamete.algorithms.ga import GA, MAX_POPULATION
@@ -10,14 +9,12 @@ from gamete.core import checks
 from gamete.core.state import Context
 from gamete.operators import slots
 from gamete.operators.crossover import Arithmetic, Uniform
-from gamete.operators.mutation import Delete, Gaussian, Insert, Inversion
+from gamete.operators.defaults import default_crossover, strategy_mutation
+from gamete.operators.mutation import Gaussian
 from gamete.operators.schedule import OneFifth, SelfAdaptive
 from gamete.operators.selection import Random
 from gamete.operators.slots import Operators, VariationSlot
 from gamete.operators.survival import Comma, Plus
-from gamete.spaces.numbers import Numbers
-from gamete.spaces.orders import Permutation
-from gamete.spaces.sequence import Sequence
 from gamete.spaces.space import Space
 
 _SIGMA = 0.2
@@ -67,14 +64,17 @@ class ES:
                 f"initial has {len(task.initial)} solutions, and may have at most mu={self.mu}"
             )
         plus, layout = self.lam <= self.mu if self.plus is None else self.plus, task.layout
-        gaussian = self._gaussian(mixed=not all(_is_real(part.space) for part in layout.parts))
-        usual = partial(_mutation, gaussian, layout.size)
+        scales = [part.space.scale for part in layout.parts]
+        gaussian = self._gaussian(mixed=not all(scale and not scale.whole for scale in scales))
+
+        def usual(slot: str, space: Space) -> Operators:
+            return strategy_mutation(space, space.size / layout.size, gaussian)
+
         mutation = slots.with_defaults("mutation", self.mutation, layout, usual)
         crossover = slots.with_defaults("crossover", "auto", layout, self._recombination)
         if self.sigma is not None and gaussian not in slots.variations("mutation", mutation):
             raise ValueError(f"sigma={self.sigma} is for real genes with the default mutation")
-        numeric = any(isinstance(part.space, Numbers) for part in layout.parts)
-        if self.recombination == "intermediate" and not numeric:
+        if self.recombination == "intermediate" and not any(scales):
             raise ValueError("recombination='intermediate' needs Real, Integer or Simplex genes")
         engine = GA(
             self.mu,
@@ -97,23 +97,11 @@ class ES:
     def _recombination(self, slot: str, space: Space) -> Operators:
         if self.recombination is None:
             return None
-        if isinstance(space, Numbers) and self.recombination == "intermediate":
+        if space.scale and self.recombination == "intermediate":
             return Arithmetic(0.5, rate=1)
-        if isinstance(space, Numbers | Sequence):
+        if space.scale or space.varies_in_length:
             return Uniform(rate=1)
-        return replace(slots.default(slot, space), rate=1)  # type: ignore[type-var]
-
-
-def _is_real(space: Space) -> bool:
-    return isinstance(space, Numbers) and not space.scale.whole
-
-
-def _mutation(gaussian: Gaussian, genes: int, slot: str, space: Space) -> Operators:
-    """A part's default. In a dict, the parts that are not real share about one change a child."""
-    share = space.size / genes
-    if isinstance(space, Sequence):
-        single = slots.variations(slot, _mutation(gaussian, genes, slot, space.gene))
-        return [*single, Insert(0.2 * share), Delete(0.2 * share)]
-    if isinstance(space, Permutation):
-        return Inversion(share)
-    return gaussian if _is_real(space) else slots.default(slot, space)
+        usual = default_crossover(space)
+        if usual is None:
+            raise ValueError(f"recombination needs a crossover, and {space} has none")
+        return replace(usual, rate=1) if hasattr(usual, "rate") else usual  # type: ignore[type-var]

@@ -16,6 +16,7 @@ from gamete.spaces.parts import Part
 from gamete.spaces.sequence import Sequence
 from gamete.spaces.simplex import Simplex
 from gamete.spaces.space import Space
+from gamete.spaces.traits import Scale
 
 _BLOCK_WORDS = 2**14  # A block of children stays in the processor's cache until it is scored.
 _BLOCK_ROWS = 256
@@ -113,6 +114,12 @@ class Breeding:
     @property
     def space(self) -> Space:
         return self.part.space
+
+    @property
+    def scale(self) -> Scale:
+        """That of the space, for an operator that has required numbers."""
+        assert self.space.scale
+        return self.space.scale
 
     @property
     def children(self) -> Words:

@@ -13,9 +13,12 @@ from gamete.core.counters import Batch
 from gamete.core.state import Generators
 from gamete.jit.arrays import Floats, Ints, Words
 from gamete.jit.steps import Step
-from gamete.operators.breeding import Breeding
+from gamete.operators.breeding import Breeding, Selector
+from gamete.operators.families import require_kind
 from gamete.spaces.layout import Decoder, Layout
 from gamete.spaces.stacks import block_writer
+
+SelectorSlot = Selector | Callable[..., Any]
 
 
 def rewrite_each(
@@ -49,7 +52,7 @@ class _FunctionOperator(ABC):
         """Steps that call it on one named gene, which is copied out and back."""
         batch, (matrix, first, last) = breeding.batch, breeding.words
         space, genes = copy.copy(breeding.space), matrix[:, first:last].copy()
-        space.when = {}
+        vars(space)["when"] = {}  # A space of a user's may be frozen.
         change = self._step(breeding, Layout(space), genes)
 
         def change_part() -> None:
@@ -135,3 +138,9 @@ class FunctionSelector:
             picks[:] = chosen
 
         return [select]
+
+
+def selector(slot: str, setting: Any) -> Selector:
+    require_kind(slot, setting, "selection")
+    chosen: Selector = setting if hasattr(setting, "bind") else FunctionSelector(setting)
+    return chosen

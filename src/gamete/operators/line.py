@@ -11,7 +11,7 @@ from gamete.jit.arrays import Floats
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.sites import Sites
-from gamete.spaces.numbers import Numbers, Scale
+from gamete.spaces.traits import Scale
 
 _LARGEST_WHOLE = 2.0**63 - 1024
 
@@ -32,8 +32,7 @@ def on_lines(
 
     There is one line for a mutation, and one for each child of a pair for a crossover.
     """
-    assert isinstance(breeding.space, Numbers)
-    scale, genes = breeding.space.scale, breeding.genes
+    scale, genes = breeding.scale, breeding.genes
     low, high = np.empty((2, len(sites.rows)))
     lines = [Line(np.empty_like(low), np.empty_like(low), low, high) for _ in range(children)]
     return [

@@ -1,52 +1,30 @@
 """What may be put in an algorithm's slots, and what goes there by default."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from gamete.core import checks
 from gamete.jit.steps import Step
-from gamete.operators import crossover, mutation
-from gamete.operators.breeding import Breeding, Selector, Variation
-from gamete.operators.custom import FunctionCrossover, FunctionMutation, FunctionSelector
-from gamete.spaces import sequence
-from gamete.spaces.bit_fields import BitFields
-from gamete.spaces.bits import Bits
-from gamete.spaces.choice import Choice
+from gamete.operators.breeding import Breeding, Variation
+from gamete.operators.custom import FunctionCrossover, FunctionMutation
+from gamete.operators.custom import SelectorSlot as SelectorSlot
+from gamete.operators.custom import selector as selector
+from gamete.operators.defaults import Operators as Operators
+from gamete.operators.defaults import default_crossover, default_mutation
+from gamete.operators.families import require_kind as require_kind
 from gamete.spaces.layout import Layout
-from gamete.spaces.numbers import Integer, Real
-from gamete.spaces.orders import Permutation, Subset
 from gamete.spaces.parts import Part
 from gamete.spaces.space import Space
 
-Operator = Variation | Callable[..., Any]
-#: "auto" suits the space, None does nothing, and a list applies in turn.
-Operators = Operator | Sequence[Operator] | Literal["auto"] | None
 #: A dict gives operators to genes by name. The genes that it leaves out get "auto".
 VariationSlot = Operators | Mapping[str, "VariationSlot"]
-SelectorSlot = Selector | Callable[..., Any]
-
-_DEFAULTS: dict[type[Space], dict[str, Operators]] = {
-    Bits: {"crossover": crossover.Uniform(), "mutation": mutation.BitFlip()},
-    BitFields: {"crossover": crossover.Uniform(), "mutation": mutation.BitFlip()},
-    Real: {"crossover": crossover.SBX(), "mutation": mutation.Polynomial()},
-    Integer: {"crossover": crossover.Uniform(), "mutation": mutation.Creep()},
-    Choice: {"crossover": crossover.Uniform(), "mutation": mutation.Reset()},
-    Permutation: {"crossover": crossover.Order(), "mutation": mutation.Inversion(0.3)},
-    Subset: {"crossover": crossover.Deal(), "mutation": mutation.Replace()},
-}
 
 
 def default(slot: str, space: Space) -> Operators:
     """What "auto" means for a space."""
-    if not isinstance(space, sequence.Sequence):
-        return next(_DEFAULTS[kind] for kind in type(space).__mro__ if kind in _DEFAULTS).get(slot)
-    if slot != "mutation":
-        return crossover.CutAndSplice() if slot == "crossover" else None
-    return [
-        *variations(slot, default(slot, space.gene)),
-        mutation.Insert(0.2),
-        mutation.Delete(0.2),
-    ]
+    if slot == "improve":  # For the genes that a dict leaves out.
+        return None
+    return default_crossover(space) if slot == "crossover" else default_mutation(space)
 
 
 def with_defaults(
@@ -89,6 +67,11 @@ def variations(slot: str, setting: VariationSlot) -> list[Variation]:
     """The operators of a setting, in order. Raises TypeError for anything that is not one."""
     if isinstance(setting, Mapping):
         return [operator for inner in setting.values() for operator in variations(slot, inner)]
+    if isinstance(setting, str) and setting == "auto" and slot == "improve":
+        raise TypeError(
+            'improve has no "auto", since a local search must know the problem: give a function'
+            " (x, rng), or a local search from gm.problems, or leave it out"
+        )
     if setting is None or (isinstance(setting, str) and setting == "auto"):
         return []
     given: Any = setting if isinstance(setting, list | tuple) else [setting]
@@ -113,26 +96,5 @@ def bind_variations(slot: str, setting: VariationSlot, breeding: Breeding) -> li
                 continue
             for part in served:
                 bound = breeding.in_slot(slot, f"{index}:{part.name}", part)
-                steps += [*operator.bind(bound), *part.space.mender(bound.batch, bound.genes)]
+                steps += [*operator.bind(bound), *part.space.repair_steps(bound.batch, bound.genes)]
     return steps
-
-
-def selector(slot: str, setting: Any) -> Selector:
-    require_kind(slot, setting, "selection")
-    chosen: Selector = setting if hasattr(setting, "bind") else FunctionSelector(setting)
-    return chosen
-
-
-def require_kind(slot: str, operator: Any, kind: str) -> None:
-    """Refuse a class, a name, or a built-in operator of another kind."""
-    if isinstance(operator, type):
-        name = operator.__name__
-        raise TypeError(f"{slot} must be an operator, not the class {name}: write {name}()")
-    module = type(operator).__module__
-    misplaced = module.startswith("gamete.operators.") and module.split(".")[2] != kind
-    usable = hasattr(operator, "bind") or (callable(operator) and kind != "survival")
-    if misplaced or not usable:
-        also = "" if kind == "survival" else " or a function"
-        raise TypeError(
-            f"{slot} must be an operator from gm.{kind}{also}, not {checks.shown(operator)}"
-        )

@@ -18,7 +18,6 @@ from gamete.report.canvas import BLUE, GREY, MANY, ORANGE
 from gamete.run.results.result import Result
 from gamete.run.store.reading import StoredResult
 from gamete.spaces.layout import Layout
-from gamete.spaces.orders import Permutation
 
 SHOWN = 12
 _POINTS, _WORDS, _OPTIONS_NAMED = 2000, 2**22, 15
@@ -41,7 +40,7 @@ def first_genes(layout: Layout, *, orders: bool) -> list[Gene]:
         (number, item)
         for item in range(SHOWN)
         for number, part in enumerate(layout.parts)
-        if item < part.space.size and (orders or type(part.space) is not Permutation)
+        if item < part.space.size and (orders or not part.space.is_order)
     )
     genes = []
     for number, item in sorted(islice(in_turn, SHOWN)):

@@ -9,6 +9,7 @@ from gamete.jit.arrays import Array, Bools, Words
 from gamete.jit.intrinsics import spread_bits
 from gamete.jit.steps import Step, step
 from gamete.spaces.space import Rows, Shape, Space, When, require_all
+from gamete.spaces.traits import Alleles
 
 
 class Bits(Space):
@@ -34,6 +35,18 @@ class Bits(Space):
             require_all((values == 0) | (values == 1), values, "not 0 or 1")
         return pack_bits(values.astype(np.bool_))
 
+    def pack_stack(self, stack: Array) -> Words:
+        padded = np.zeros((len(stack), 64 * self.words), np.bool_)
+        padded[:, : self.size] = stack
+        return pack_bits(padded).reshape(len(stack), -1)
+
+    def alleles(self) -> Alleles:
+        return Alleles([0] * self.size, [2] * self.size)
+
+    @property
+    def feature_count(self) -> int:
+        return self.size
+
     def unpacker(self, rows: Rows, genes: Genes) -> tuple[list[Step], Array]:
         used = len(rows.numbers) * self.size
         flat = np.empty(used + 64, np.bool_)
@@ -42,9 +55,8 @@ class Bits(Space):
 
 def random_bits(rng: np.random.Generator, count: int, length: int) -> Words:
     rows = rng.integers(0, 2**64, (count, -(-length // 64)), np.uint64)
-    rows[:, -1] >>= np.uint64(
-        -length % 64
-    )  # Spare bits stay zero, so equal strings are equal rows.
+    # Spare bits stay zero, so that equal strings are equal rows.
+    rows[:, -1] >>= np.uint64(-length % 64)
     return rows
 
 

@@ -9,8 +9,6 @@ from gamete.core.population import copy_row
 from gamete.jit.arrays import Bools, Floats, Ints, Words
 from gamete.jit.kernels import inline, routine
 from gamete.spaces.layout import Layout
-from gamete.spaces.numbers import Numbers
-from gamete.spaces.simplex import Simplex
 
 _LARGEST_WHOLE = 2.0**63 - 1024
 
@@ -41,12 +39,12 @@ class Box(NamedTuple):
 
 
 def new_box(layout: Layout, *, with_fixed: bool = False) -> Box:
-    """The box of all Real, Integer and Simplex parts. `with_fixed` gives every gene an axis."""
+    """The box of all parts that have a `scale`. `with_fixed` gives every gene an axis."""
     pieces: list[list[np.ndarray]] = [[] for _ in range(8)]
     simplexes, axes = [], 0
     for part in layout.parts:
-        if isinstance(part.space, Numbers):
-            scale, size = part.space.scale, part.space.size
+        if scale := part.space.scale:
+            size = part.space.size
             free = (scale.low < scale.high) & (part.space.freedom > 0) | with_fixed
             fields = (
                 *(part.first + np.arange(size), scale.line_low, scale.line_high - scale.line_low),
@@ -55,7 +53,7 @@ def new_box(layout: Layout, *, with_fixed: bool = False) -> Box:
             )
             for piece, field in zip(pieces, fields, strict=True):
                 piece.append(field[free])
-            if isinstance(part.space, Simplex) and free.any():
+            if part.space.sums_to_one and free.any():
                 simplexes.append((axes, axes + size))
             axes += int(free.sum())
     ranges = np.array(simplexes, np.int64).reshape(-1, 2)

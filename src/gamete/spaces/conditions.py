@@ -35,7 +35,10 @@ class Conditions(NamedTuple):
 def conditions_of(parts: list[Part]) -> Conditions:
     by_name = {part.name: index for index, part in enumerate(parts)}
     tests = {
-        index: [_test(part, name, value, parts, by_name) for name, value in part.space.when.items()]
+        index: [
+            _test(part, name, value, parts, by_name)
+            for name, value in (part.space.when or {}).items()
+        ]
         for index, part in enumerate(parts)
     }
     order = graphlib.TopologicalSorter({i: [ruler for ruler, _ in tests[i]] for i in tests})
@@ -65,19 +68,22 @@ def _test(
         others = checks.shown([other.name for other in parts if other is not part])
         raise ValueError(f"{where} names {name!r}, which is not one of the other genes: {others}")
     space = parts[ruler].space
-    if space.shape or space.stored_as is np.float64:
+    if space.shape or space.words > 1 or space.stored_as is np.float64:
         raise ValueError(f"{where} must name one Choice, Integer, bit or stepped gene, not {space}")
 
-    def word(one: Any) -> int:
-        return int(space.pack(one).view(np.uint64)[0])
+    def words(one: Any) -> list[int]:
+        word, equal = int(space.pack(one).view(np.uint64)[0]), space.equal_values()
+        if equal is None:
+            return [word]
+        return list(map(int, np.flatnonzero(equal.first_equal == equal.first_equal[word])))
 
     try:
         try:
-            return ruler, [word(value)]
+            return ruler, words(value)
         except ValueError:
             if isinstance(value, str) or not isinstance(value, Iterable):
                 raise
-            return ruler, [word(one) for one in value]
+            return ruler, [word for one in value for word in words(one)]
     except ValueError as error:
         raise ValueError(f"{where} gives {name!r} a value that it cannot have: {error}") from None
 

@@ -1,17 +1,23 @@
 """The user's own labels, and the positions that stand for them in a row."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
 
 from gamete.core import checks
 from gamete.jit.arrays import Array, Ints
+from gamete.spaces.values import are_equal, copier, is_hashable, value_key
 
 
 class Items:
-    """A list of any objects. They may be unhashable, and may repeat."""
+    """A list of any objects. They may repeat, and those that cannot be hashed are copied.
+
+    Attributes:
+        first_equal: For each position, the first that holds an equal item of the same type.
+        repeats: Whether any two are equal.
+    """
 
     def __init__(self, name: str, items: Any) -> None:
         if isinstance(items, set | frozenset):
@@ -21,38 +27,61 @@ class Items:
             )
         if not isinstance(items, Iterable):
             raise TypeError(f"{name} must be a list, not {checks.shown(items)}")
-        self.values = list(items)
+        self.values = [copy() if (copy := copier(item)) else item for item in items]
         if not self.values:
             raise ValueError(f"{name} must hold at least one item, not {checks.shown(items)}")
         self._objects = np.fromiter(self.values, object, len(self.values))
-        self._by_identity: dict[int, list[int]] = defaultdict(list)
-        self._by_value: dict[Any, list[int]] = defaultdict(list)
+        self._copiers = list(map(copier, self.values)) if not is_hashable((*self.values,)) else []
+        self._by_key: dict[Hashable, list[int]] = defaultdict(list)
+        self.first_equal = np.arange(len(self.values))
         for position, item in enumerate(self.values):
-            self._by_identity[id(item)].append(position)
-            if _is_hashable(item):
-                self._by_value[item].append(position)
+            try:
+                self._by_key[key := value_key(item)].append(position)
+            except RecursionError:
+                raise ValueError(
+                    f"{name}[{position}] holds itself, or is nested too deep"
+                ) from None
+            if (first := self._by_key[key][0]) < position and are_equal(self.values[first], item):
+                self.first_equal[position] = first
+        self.repeats = bool((self.first_equal < np.arange(len(self.values))).any())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Items, ("items", self.values)  # Identities do not survive a copy.
 
     def at(self, positions: Array) -> list[Any]:
         """The items, in nested lists of the positions' shape."""
-        found: list[Any] = self._objects[positions].tolist()
+        chosen = self._objects[positions]
+        if copiers := self._copiers:
+            places = positions.ravel().tolist()
+            copies = (copy() if (copy := copiers[at]) else self.values[at] for at in places)
+            chosen = np.fromiter(copies, object, len(places)).reshape(positions.shape)
+        found: list[Any] = chosen.tolist()
         return found
+
+    def each(self, buffer: Array) -> Iterable[Any]:
+        """`at`, with copies made only as they are needed."""
+        if not self._copiers:
+            return self.at(buffer)
+        return (self.at(buffer[row : row + 1])[0] for row in range(len(buffer)))
 
     def matches(self, item: Any) -> list[int]:
         """The positions that hold this item. Raises ValueError if there are none."""
-        if _is_hashable(item):
-            found = self._by_value.get(item, [])
-            # 1, 1.0 and True are equal, and yet may be three different options.
-            found = [at for at in found if type(self.values[at]) is type(item)] or found
-        else:
-            found = self._by_identity.get(id(item)) or [
-                at for at, value in enumerate(self.values) if _alike(value, item)
-            ]
+        found = self._by_key.get(value_key(item), [])
+        if not (found and is_hashable(item)):
+            places = found or range(len(self.values))
+            found = [at for at in places if are_equal(self.values[at], item)] or self._copied(item)
         if not found:
             raise ValueError(f"{checks.shown(item)} is not one of {checks.shown(self.values)}")
         return found
+
+    def _copied(self, item: Any) -> list[int]:
+        """The positions of the one object of which this may be a copy, as `sklearn.clone` makes."""
+        found = [
+            at
+            for at, value in enumerate(self.values)
+            if type(value) is type(item) and repr(value) == repr(item)
+        ]
+        return found if len(set(self.first_equal[found])) == 1 else []
 
     def distinct_positions(self, solution: Any, count: int) -> Ints:
         """The positions of `count` items, each used no more often than it is listed."""
@@ -65,17 +94,3 @@ class Items:
                 raise ValueError(f"{checks.shown(item)} is in it too often")
             taken[position] = None
         return np.fromiter(taken, np.int64, count)
-
-
-def _is_hashable(item: Any) -> bool:
-    try:
-        hash(item)
-    except TypeError:
-        return False
-    return True
-
-
-def _alike(a: Any, b: Any) -> bool:
-    if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
-        return np.array_equal(a, b)
-    return bool(a == b)

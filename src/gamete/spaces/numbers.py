@@ -1,34 +1,20 @@
 """Numbers between bounds."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gamete.core import checks
 from gamete.core.population import Genes
-from gamete.jit.arrays import Array, Floats
+from gamete.jit.arrays import Array, Floats, Words
 from gamete.jit.steps import Step
 from gamete.spaces.grid import new_grid, steps_to, unpack_grid
 from gamete.spaces.space import Rows, Shape, Space, When, require_all
+from gamete.spaces.traits import Alleles, FeatureColumns, Scale
 
 MAX_REAL = 1e300  # Operators add and subtract bounds, which must not overflow.
 MAX_INTEGER = 2**63 - 1
-
-
-class Scale(NamedTuple):
-    """The range of each gene as it is stored, and how operators should measure it.
-
-    Operators work on a line: the stored value itself, or with `log`, log(stored + offset).
-    """
-
-    low: Array
-    high: Array
-    line_low: Floats
-    line_high: Floats
-    whole: bool
-    log: bool
-    offset: Floats
 
 
 class Numbers(Space):
@@ -72,11 +58,6 @@ class Numbers(Space):
             line_high = np.log(line_high + offset)
         self.scale = Scale(low, high, line_low, line_high, whole, self.log, offset)
 
-    @property
-    def freedom(self) -> int:
-        """How many genes can vary."""
-        return int((self.scale.low < self.scale.high).sum())
-
     def own_arguments(self) -> dict[str, Any]:
         optional = {"shape": self.shape, "log": self.log}
         return self._given | {name: value for name, value in optional.items() if value}
@@ -94,6 +75,30 @@ class Numbers(Space):
             values = np.rint(np.minimum(values, 2.0**63 - 1024)).astype(np.int64)
         inside: Array = np.clip(values, scale.low, scale.high)
         return inside
+
+    def pack_stack(self, stack: Array) -> Words | None:
+        if self.stored_as is not self.received_as:
+            return None
+        is_inside = ((stack >= self.scale.low) & (stack <= self.scale.high)).all()
+        return stack.view(np.uint64) if is_inside else None
+
+    def distance(self, a: Array, b: Array) -> Floats:
+        """The mean difference of a gene, as a share of its range."""
+        scale = self.scale
+        x, y, low, high = (
+            np.log(stored + scale.offset) if self.log else stored.astype(np.float64)
+            for stored in (a, b, scale.low, scale.high)
+        )
+        return np.asarray((np.abs(x - y) / np.where(high > low, high - low, 1)).mean(axis=1))
+
+    @property
+    def feature_count(self) -> int:
+        return self.size
+
+    def feature_columns(self) -> FeatureColumns:
+        low, high = self.low.ravel() * 1.0, self.high.ravel() * 1.0
+        low, high = (np.log(low), np.log(high)) if self.log else (low, high)
+        return FeatureColumns(np.arange(self.size), -1, self.log, low, high - low + 5e-324, 0.5)
 
     def _require_inside(self, values: Array) -> None:
         inside = (values >= self.low.ravel()) & (values <= self.high.ravel())
@@ -180,6 +185,10 @@ class Integer(Numbers):
         values = as_whole(self._numbers(solution))
         self._require_inside(values)
         return values
+
+    def alleles(self) -> Alleles:
+        lows, highs = self.scale.low.tolist(), self.scale.high.tolist()
+        return Alleles(lows, [high - low + 1 for low, high in zip(lows, highs, strict=True)])
 
 
 def as_whole(values: Array) -> Array:

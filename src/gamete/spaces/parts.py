@@ -52,6 +52,12 @@ def parts_of(space: Any) -> list[Part]:
 def _leaves(space: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Space]]:
     where = "space" + "".join(f"[{key!r}]" for key in path)
     if isinstance(space, Space):
+        needed = "shape", "size", "stored_as", "received_as"
+        if lacking := [name for name in needed if name not in dir(space)]:
+            raise TypeError(
+                f"{where} is a {type(space).__name__}, which must set {', '.join(lacking)}, or"
+                " subclass gamete.extend.PlainSpace"
+            )
         yield path, space
         return
     if not isinstance(space, Mapping):

@@ -14,6 +14,7 @@ from gamete.spaces.bits import Bits
 from gamete.spaces.choice import Choice
 from gamete.spaces.numbers import Integer, Numbers
 from gamete.spaces.space import MAX_GENES, Rows, Space, When
+from gamete.spaces.traits import EqualValues
 
 #: Stands for the length, in a kernel that is given the rows of a Sequence.
 VARYING = -1
@@ -34,6 +35,7 @@ class Sequence(Space):
     """
 
     stored_as = np.uint64
+    varies_in_length = True
 
     def __init__(self, gene: Space, min_length: int, max_length: int, *, when: When = None) -> None:
         if isinstance(gene, Bits) and gene.shape == (1,):
@@ -88,6 +90,9 @@ class Sequence(Space):
         buffer = lengths.view(self.received_as)
         return [*steps, _trim.bind(rows, genes, full, buffer, lengths)], buffer
 
+    def equal_values(self) -> EqualValues | None:
+        return self.body.equal_values()
+
     def lengths(self, buffer: Array) -> Ints:
         return buffer.view(np.int64)[:, -1]
 
@@ -102,7 +107,7 @@ class Sequence(Space):
 
 def fixed_length(space: Space) -> int:
     """What `length_of` needs to know of a space."""
-    return VARYING if isinstance(space, Sequence) else space.size
+    return VARYING if space.varies_in_length else space.size
 
 
 @inline

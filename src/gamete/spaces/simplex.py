@@ -7,7 +7,7 @@ import numpy as np
 from gamete.core import checks
 from gamete.core.counters import Batch
 from gamete.core.population import Genes, genes_of
-from gamete.jit.arrays import Array, Floats
+from gamete.jit.arrays import Array, Floats, Words
 from gamete.jit.kernels import arithmetic
 from gamete.jit.steps import Step, step
 from gamete.spaces.numbers import Real
@@ -18,6 +18,8 @@ _TOLERANCE = 1e-9
 
 class Simplex(Real):
     """`n` weights, none negative, that sum to 1. The fitness receives a `float64` array."""
+
+    sums_to_one = True
 
     def __init__(self, n: int, *, when: When = None) -> None:
         super().__init__(0.0, 1.0, checks.whole("n", n, 1, MAX_GENES), when=when)
@@ -38,7 +40,11 @@ class Simplex(Real):
             raise ValueError(f"it sums to {weights.sum()}, not 1")
         return weights
 
-    def mender(self, batch: Batch, genes: Genes) -> list[Step]:
+    def pack_stack(self, stack: Array) -> Words | None:
+        is_whole = (np.abs(stack.sum(axis=1) - 1) <= _TOLERANCE).all()
+        return super().pack_stack(stack) if is_whole else None
+
+    def repair_steps(self, batch: Batch, genes: Genes) -> list[Step]:
         return [_project_block.bind(batch, genes)]
 
 

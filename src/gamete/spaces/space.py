@@ -1,18 +1,22 @@
 """What every space provides."""
 
+import inspect
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from types import MappingProxyType
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from gamete.core import checks
 from gamete.core.counters import Batch
 from gamete.core.population import Genes, gather_rows
-from gamete.jit.arrays import Array, Ints, aligned_zeros
+from gamete.jit.arrays import Array, Floats, Ints, Words, aligned_zeros
 from gamete.jit.records import Count
 from gamete.jit.steps import Step, step
+from gamete.spaces.distance import count_differing
+from gamete.spaces.traits import Alleles, EqualValues, FeatureColumns, Scale
 
 MAX_GENES = 100_000_000
 MAX_AXES = 16
@@ -32,19 +36,42 @@ class Rows(NamedTuple):
 class Space(ABC):
     """A set of solutions, each stored as a row of 64-bit words.
 
+    A space answers for itself: algorithms, models and the store ask it, and never test its class.
+    To write one in plain Python, subclass `PlainSpace`.
+
     Attributes:
         shape: The shape of a solution; () for a scalar.
         size: The number of genes.
+        stored_as, received_as: The type of a gene in a row, and as the fitness receives it.
+        is_numeric: Whether a solution is an array or a number, which a compiled fitness can take.
+        scale: How the genes lie in the unit box, or None if they do not.
+        sums_to_one: Whether they are shares of a whole.
+        is_order: Whether a row is an order of 0 .. size - 1.
+        is_categorical: Whether each gene is one of some options, in no order.
+        varies_in_length: Whether a row ends in the number of genes that are in use.
     """
 
     shape: tuple[int, ...]
     size: int
-    when: Mapping[str, Any]
+    when: Mapping[str, Any] = MappingProxyType({})
     gene_bits: int = 64
     stored_as: type[np.generic]
     received_as: type[np.generic]
-    #: Whether a solution is an array or a number, which a compiled fitness can take.
     is_numeric: bool = True
+    scale: Scale | None = None
+    sums_to_one: bool = False
+    is_order: bool = False
+    is_categorical: bool = False
+    varies_in_length: bool = False
+    _made_from: tuple[tuple[Any, ...], dict[str, Any]]
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+        space = super().__new__(cls)
+        vars(space)["_made_from"] = arguments, keywords
+        return space
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self  # A space never changes, and `when=` may know another's options by identity.
 
     @property
     def words(self) -> int:
@@ -77,13 +104,60 @@ class Space(ABC):
         """A buffer as a batch fitness receives it."""
         return buffer.copy()
 
-    def mender(self, batch: Batch, genes: Genes) -> list[Step]:
+    def pack_stack(self, stack: Array) -> Words | None:
+        """Flat solutions of the type `received_as`, one a row, as words, all checked at once.
+
+        None asks for `pack` on each, as when one is not in the space.
+        """
+        return None
+
+    def repair_steps(self, batch: Batch, genes: Genes) -> list[Step]:
         """Steps that restore a rule across genes, after an operator has changed them singly."""
         return []
 
-    @abstractmethod
+    @property
+    def freedom(self) -> int:
+        """How many axes of the unit box it has: the genes in `scale` that can vary."""
+        return int((self.scale.low < self.scale.high).sum()) if self.scale else 0
+
+    def alleles(self) -> Alleles | None:
+        """The values of each gene, if any choice of one for each is a solution."""
+        return None
+
+    def equal_values(self) -> EqualValues | None:
+        """Which stored values stand for equal items, if any do."""
+        return None
+
+    def distance(self, a: Array, b: Array) -> Floats:
+        """How far apart a[i] and b[i] are, from 0 to 1, for rows of the type `stored_as`."""
+        return self.share_differing(a, b)
+
+    def share_differing(self, a: Array, b: Array) -> Floats:
+        """The share of the words, or of packed bits, in which a[i] and b[i] differ."""
+        counts = np.empty(len(a), np.int64)
+        first, second = (np.ascontiguousarray(rows).view(np.uint64) for rows in (a, b))
+        count_differing(first, second, self.gene_bits, counts)
+        return counts / (self.size * self.gene_bits if self.gene_bits < 64 else self.words)
+
+    @property
+    def feature_count(self) -> int:
+        """How many numbers describe a solution to a model. 0: the space has no place in one."""
+        return 0
+
+    def feature_columns(self) -> FeatureColumns:
+        """How those numbers are made from `feature_values`."""
+        return FeatureColumns(np.arange(self.feature_count))
+
+    def feature_values(self, buffer: Array) -> Array:
+        """The genes as a model is to see them, from a buffer with a flat row for each solution."""
+        return buffer
+
     def own_arguments(self) -> dict[str, Any]:
-        """`arguments`, but for `when`."""
+        """`arguments`, but for `when`. By default, what the constructor was given."""
+        arguments, keywords = self._made_from
+        names = inspect.signature(type(self).__init__).bind_partial(None, *arguments).arguments
+        given = dict(list(names.items())[1:]) | keywords
+        return {name: value for name, value in given.items() if name != "when"}
 
     def arguments(self) -> dict[str, Any]:
         """The keywords that make this space again, less any default."""

@@ -7,8 +7,6 @@ from gamete.algorithms.ga import GA
 from gamete.algorithms.protocol.search import Algorithm, Task
 from gamete.operators import crossover, mutation, slots
 from gamete.operators.survival import Plus
-from gamete.spaces.numbers import Numbers
-from gamete.spaces.orders import Permutation
 from gamete.spaces.space import Space
 from gamete.surrogates.features import can_screen
 
@@ -30,7 +28,7 @@ def plain_ga(task: Task, horizon: float) -> Algorithm:
     if task.dynamic or task.noisy:
         return GA(population_for(task, min(50, max(8, horizon / 20)) if task.noisy else 50))
     # With restarts, a small population that soon settles on an order loses nothing by it.
-    is_order = all(isinstance(part.space, Permutation) for part in task.layout.parts)
+    is_order = all(part.space.is_order for part in task.layout.parts)
     share = 500 if task.caches and is_order else 100
     population = population_for(task, min(100, max(10, horizon / share)))
     operators = operators_for(task, several=False, screened=False)
@@ -64,10 +62,10 @@ def operators_for(task: Task, *, several: bool, screened: bool) -> dict[str, Any
     differential = (0.5, 0.2 if many else 0.9) if several else (0.6, 0.8, 1.2)
 
     def suited(slot: str, space: Space) -> slots.Operators:
-        if isinstance(space, Permutation):  # Neighbours, places or precedence may be what counts.
+        if space.is_order:  # Neighbours, places or precedence may be what counts.
             moves = mutation.Inversion(0.4), mutation.Swap(0.25), mutation.Transposition(0.15)
             return crossover.PMX(rate=0.5) if slot == "crossover" else list(moves)
-        if not isinstance(space, Numbers):
+        if space.scale is None:
             return slots.default(slot, space)
         if slot == "crossover":
             return crossover.SBX(rate=1.0 if many else 0.5 if several else 0.9)

@@ -4,7 +4,6 @@ from gamete.algorithms.default.discrete import for_discrete
 from gamete.algorithms.default.numbers import for_numbers
 from gamete.algorithms.default.objectives import for_several_objectives
 from gamete.algorithms.protocol.search import Algorithm, Task
-from gamete.spaces.numbers import Numbers
 
 
 def default_algorithm(task: Task, horizon: float, generational: bool) -> Algorithm:
@@ -15,6 +14,6 @@ def default_algorithm(task: Task, horizon: float, generational: bool) -> Algorit
     """
     if task.goals.count > 1:
         return for_several_objectives(task, horizon, generational)
-    if any(isinstance(part.space, Numbers) for part in task.layout.parts):
+    if any(part.space.scale for part in task.layout.parts):
         return for_numbers(task, horizon, generational)
     return for_discrete(task, horizon, generational)

@@ -4,7 +4,6 @@ import math
 
 from gamete.algorithms.default.breeding import affords_screening, plain_ga, screened_ga
 from gamete.algorithms.protocol.search import Algorithm, Task
-from gamete.spaces.choice import Choice
 
 
 def for_discrete(task: Task, horizon: float, generational: bool) -> Algorithm:
@@ -17,7 +16,7 @@ def for_discrete(task: Task, horizon: float, generational: bool) -> Algorithm:
 
         if LinkageGA.serves(task.layout):
             return LinkageGA(lanes=min(task.concurrency, MAX_LANES))
-    has_choices = any(isinstance(part.space, Choice) for part in task.layout.parts)
+    has_choices = any(part.space.is_categorical for part in task.layout.parts)
     if has_choices and affords_screening(task, horizon):
         return screened_ga(task, horizon if horizon < math.inf else 2000)
     return plain_ga(task, horizon)

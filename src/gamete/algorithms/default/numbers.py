@@ -4,7 +4,6 @@ import math
 
 from gamete.algorithms.default.breeding import affords_screening, plain_ga, screened_ga
 from gamete.algorithms.protocol.search import Algorithm, Task
-from gamete.spaces.numbers import Numbers
 
 
 def for_numbers(task: Task, horizon: float, generational: bool) -> Algorithm:
@@ -21,7 +20,7 @@ def for_numbers(task: Task, horizon: float, generational: bool) -> Algorithm:
 
 def _for_box(task: Task, horizon: float, frugal: bool, screens: bool) -> Algorithm | None:
     spaces = [part.space for part in task.layout.parts]
-    numbers = [space for space in spaces if isinstance(space, Numbers) and not space.when]
+    numbers = [space for space in spaces if space.scale and not space.when]
     axes = sum(space.freedom for space in numbers)
     if len(numbers) < len(spaces) or not axes:
         return None
@@ -29,7 +28,7 @@ def _for_box(task: Task, horizon: float, frugal: bool, screens: bool) -> Algorit
     from gamete.algorithms.cma.distribution import default_size
     from gamete.algorithms.portfolio.portfolio import MAX_AXES, Portfolio
 
-    continuous = not any(space.scale.whole and space.freedom for space in numbers)
+    continuous = not any(space.scale and space.scale.whole and space.freedom for space in numbers)
     if frugal and continuous and axes <= MAX_AXES and horizon >= 12 * axes:
         return Portfolio(lanes=task.concurrency)
     if screens and (axes <= 30 or horizon <= 50 * axes):

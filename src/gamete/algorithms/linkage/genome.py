@@ -8,11 +8,7 @@ import numpy as np
 from gamete.jit.arrays import Array, Ints
 from gamete.jit.kernels import inline
 from gamete.jit.records import Record, record
-from gamete.spaces.bits import Bits
-from gamete.spaces.choice import Choice
 from gamete.spaces.layout import Layout
-from gamete.spaces.numbers import Integer
-from gamete.spaces.space import Space
 
 #: Learning a tree takes time and memory by the square of these.
 MAX_GENES, MAX_ALLELES = 4096, 16_384
@@ -37,31 +33,23 @@ def refusal(layout: Layout) -> str:
     alleles = 0
     for part in layout.parts:
         named = f"{part.name!r}, which is {part.space}" if part.path else str(part.space)
-        if not isinstance(part.space, Bits | Choice | Integer):
+        if (own := part.space.alleles()) is None:
             return f"Bits, Choice and Integer genes, not {named}"
-        counts = _ranges(part.space)[1]
-        if isinstance(part.space, Integer) and max(counts) > MAX_RANGE:
+        if part.space.scale and max(own.counts) > MAX_RANGE:
             return f"an Integer of at most {MAX_RANGE} values, not {named}"
-        alleles += sum(counts)
+        alleles += sum(own.counts)
     if alleles > MAX_ALLELES:
         return f"at most {MAX_ALLELES:,} values over all genes, not {alleles:,}"
     return ""
-
-
-def _ranges(space: Space) -> tuple[list[int], list[int]]:
-    """Each gene's lowest stored value, and how many it has."""
-    if isinstance(space, Integer):
-        lows, highs = space.scale.low.tolist(), space.scale.high.tolist()
-        return lows, [high - low + 1 for low, high in zip(lows, highs, strict=True)]
-    return [0] * space.size, [space.count if isinstance(space, Choice) else 2] * space.size
 
 
 def new_genome(layout: Layout) -> Array:
     """A Gene for each gene."""
     genes, first = [], 0
     for part in layout.parts:
-        width = part.space.gene_bits
-        for index, (low, count) in enumerate(zip(*_ranges(part.space), strict=True)):
+        width, alleles = part.space.gene_bits, part.space.alleles()
+        assert alleles
+        for index, (low, count) in enumerate(zip(*alleles, strict=True)):
             word, shift = divmod(index * width, 64)
             genes.append((part.first + word, shift, 1 if width == 1 else -1, low, first, count))
             first += count

@@ -9,14 +9,13 @@ from gamete.core.state import Context
 from gamete.jit.arrays import Floats, Ints, Words
 from gamete.jit.steps import step
 from gamete.spaces.box import Box, new_box, place, relocate
-from gamete.spaces.numbers import Numbers
 
 
 def box_for(algorithm: object, task: Task) -> Box:
     """The box of a task that this algorithm can serve."""
     task.require_one_objective(algorithm)
     for part in task.layout.parts:
-        if not isinstance(part.space, Numbers):
+        if part.space.scale is None:
             where = f" (the gene {part.name!r})" if part.name else ""
             raise TypeError(
                 f"{type(algorithm).__name__} cannot work on {part.space}{where};"

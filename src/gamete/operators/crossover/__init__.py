@@ -13,6 +13,7 @@ from gamete.operators.crossover.partially_mapped import PMX, pmx
 from gamete.operators.crossover.points import MultiPoint, OnePoint, TwoPoint, n_point
 from gamete.operators.crossover.sbx import SBX
 from gamete.operators.crossover.splicing import CutAndSplice, cut_and_splice
+from gamete.operators.families import register_family
 
 __all__ = [
     "PMX",
@@ -33,3 +34,4 @@ __all__ = [
     "pmx",
     "uniform",
 ]
+register_family("crossover", globals())

@@ -19,7 +19,7 @@ from gamete.operators.breeding import Breeding
 from gamete.operators.line import Line, on_lines
 from gamete.operators.rates import Rate, bind_rate, check_rate, choose_pairs
 from gamete.operators.sites import Sites, crossover_sites
-from gamete.spaces.numbers import Integer, Numbers, Real
+from gamete.spaces.numbers import Integer, Real
 
 # 32 random bits decide a gene: three flags, and the quantile of the spread.
 _CROSSES, _SWAPS, _WIDENS = 1, 2, 4
@@ -51,8 +51,7 @@ class SBX:
 
     def bind(self, breeding: Breeding) -> list[Step]:
         breeding = breeding.of_genes(self, Real, Integer)
-        assert isinstance(breeding.space, Numbers)
-        scale, root = breeding.space.scale, 1 / (self.eta + 1.0)
+        scale, root = breeding.scale, 1 / (self.eta + 1.0)
         pairs = np.empty(breeding.block // 2, np.int64)
         words = aligned_zeros(len(pairs) * _words_for(breeding.space.size) + VECTOR, np.uint64)
         draws = Draws(words, words.view(np.int32), aligned_zeros(2 * len(words), np.float32))

@@ -3,6 +3,7 @@
 A lower-case name is the same logic as a function that takes its random choices as arguments.
 """
 
+from gamete.operators.families import register_family
 from gamete.operators.mutation.bit_flip import BitFlip, FieldFlip, flip
 from gamete.operators.mutation.boundary import Boundary
 from gamete.operators.mutation.creep import Creep
@@ -41,3 +42,4 @@ __all__ = [
     "invert",
     "transpose",
 ]
+register_family("mutation", globals())

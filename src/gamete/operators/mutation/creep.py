@@ -15,7 +15,8 @@ from gamete.operators.breeding import Breeding
 from gamete.operators.line import Line, on_lines
 from gamete.operators.rates import Rate, bind_size, check_rate, check_size, rate_at
 from gamete.operators.sites import Sites, mutation_sites
-from gamete.spaces.numbers import Integer, Numbers, Real, Scale
+from gamete.spaces.numbers import Integer, Real
+from gamete.spaces.traits import Scale
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,7 @@ class Creep:
 
     def bind(self, breeding: Breeding) -> list[Step]:
         breeding = breeding.of_genes(self, Real, Integer)
-        assert isinstance(breeding.space, Numbers)
-        scale = breeding.space.scale
+        scale = breeding.scale
         choose, sites = mutation_sites(breeding, self.rate, breeding.space.size)
         steps = np.zeros(1) if self.step is None else bind_size(breeding, "step", self.step)
         if not scale.whole:

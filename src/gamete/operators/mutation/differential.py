@@ -15,7 +15,8 @@ from gamete.operators.breeding import Breeding
 from gamete.operators.line import Line, on_lines
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens
 from gamete.operators.sites import Sites, mutation_sites
-from gamete.spaces.numbers import Integer, Numbers, Real, Scale
+from gamete.spaces.numbers import Integer, Real
+from gamete.spaces.traits import Scale
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,6 @@ class Differential:
 
     def bind(self, breeding: Breeding) -> list[Step]:
         breeding.require(self, Real, Integer)
-        assert isinstance(breeding.space, Numbers)
         choose, sites = mutation_sites(breeding, self.rate, breeding.space.size)
         chances = bind_rate(breeding, "probability", self.probability)
         members = breeding.part.genes(breeding.population.genes[: breeding.size])
@@ -50,7 +50,7 @@ class Differential:
             chances,
             float(self.scale),
             members,
-            breeding.space.scale,
+            breeding.scale,
         )
         return [*choose, *on_lines(breeding, sites, 1, partial(move, sites))]
 

@@ -15,7 +15,7 @@ from gamete.operators.strings import flip_bit
 from gamete.spaces.bit_fields import BitFields
 from gamete.spaces.bits import Bits
 from gamete.spaces.choice import Choice
-from gamete.spaces.numbers import Integer, Numbers, Real
+from gamete.spaces.numbers import Integer, Real
 
 
 class Reset(GeneByGene):
@@ -33,14 +33,16 @@ class Reset(GeneByGene):
 def redraw(breeding: Breeding, sites: Sites) -> list[Step]:
     """Steps that draw the gene at each site afresh."""
     space = breeding.space
-    if isinstance(space, Bits | BitFields):
+    if space.gene_bits < 64:
         return [_redraw_bits.bind(sites, breeding.words, space.gene_bits)]
-    if isinstance(space, Choice):
-        low, high = np.zeros(space.size, np.int64), np.full(space.size, space.count - 1)
-    elif isinstance(space, Numbers) and space.scale.whole and not space.log:
+    if space.scale and (space.scale.log or not space.scale.whole):
+        return on_lines(breeding, sites, 1, partial(_redraw_on_line.bind, sites))
+    if space.scale:
         low, high = space.scale.low, space.scale.high
     else:
-        return on_lines(breeding, sites, 1, partial(_redraw_on_line.bind, sites))
+        alleles = space.alleles()
+        assert alleles
+        low, high = np.array(alleles.lows), np.add(alleles.lows, alleles.counts) - 1
     return [_redraw_whole.bind(sites, breeding.genes, low, high)]
 
 

@@ -9,14 +9,12 @@ import numpy as np
 
 from gamete.core import checks
 from gamete.core.counters import Counters
-from gamete.core.population import Genes, genes_of
 from gamete.core.ranking import better
 from gamete.jit.arrays import Floats
 from gamete.jit.records import Record, record
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Quantity, Schedule
-from gamete.spaces.numbers import Numbers
 
 _TRIGGERS = ("stagnation", "diversity", "drop")
 _STAGNATION, _DIVERSITY, _DROP = range(3)
@@ -60,19 +58,22 @@ class Hypermutation(Schedule):
         if trigger == _DROP and not breeding.dynamic:
             raise ValueError("on='drop' needs dynamic=True, so that survivors are evaluated again")
         context = breeding.context
-        watch, current = context.record("watch", Watch(best=math.nan)), context.array("value", 1)
+        state, current = (
+            context.record("watch", TriggerState(best=math.nan)),
+            context.array("value", 1),
+        )
         current[0] = self.base
         if trigger == _DIVERSITY:
-            breeding.before.append(_diversity_meter(breeding, watch))
+            breeding.before.append(_diversity_meter(breeding, state))
         threshold = float(_THRESHOLDS[trigger] if self.threshold is None else self.threshold)
         rule = trigger, threshold, int(self.generations), float(self.base), float(self.burst)
         cost = breeding.cost[: breeding.size]
-        breeding.before.append(_react.bind(context.counters, cost, rule, watch, current))
+        breeding.before.append(_react.bind(context.counters, cost, rule, state, current))
         return current
 
 
 @record
-class Watch(Record):
+class TriggerState(Record):
     seen: int  # The last generation that was looked at: one may draw several batches.
     best: float
     quiet_since: int
@@ -85,52 +86,35 @@ def _react(
     counters: Counters,
     cost: Floats,
     rule: tuple[int, float, int, float, float],
-    watch: Watch,
+    state: TriggerState,
     current: Floats,
 ) -> None:
     (trigger, threshold, duration, base, burst), now = rule, counters.generation
-    if watch.seen == now:
+    if state.seen == now:
         return
     best = math.nan
     for member in range(len(cost)):
         best = cost[member] if better(cost[member], best) else best
     if trigger == _DROP:
-        fires, watch.best = better(watch.best + threshold, best), best
+        fires, state.best = better(state.best + threshold, best), best
     elif trigger == _DIVERSITY:
-        fires = watch.diversity < threshold and now >= watch.burst_until
+        fires = state.diversity < threshold and now >= state.burst_until
     else:
-        if better(best, watch.best):
-            watch.best, watch.quiet_since = best, max(now, watch.burst_until)
-        fires = now - watch.quiet_since >= max(threshold, 1.0)
+        if better(best, state.best):
+            state.best, state.quiet_since = best, max(now, state.burst_until)
+        fires = now - state.quiet_since >= max(threshold, 1.0)
     if fires:
-        watch.burst_until = watch.quiet_since = now + duration
-    watch.seen, current[0] = now, burst if now < watch.burst_until else base
+        state.burst_until = state.quiet_since = now + duration
+    state.seen, current[0] = now, burst if now < state.burst_until else base
 
 
-def _diversity_meter(breeding: Breeding, watch: Watch) -> Step:
-    space, members = breeding.space, breeding.population.genes[: breeding.size]
-    spans = np.zeros(0)
-    if isinstance(space, Numbers) and not space.scale.whole:
-        spans = space.scale.high - space.scale.low
-    words, packed = breeding.part.words(members), space.gene_bits < 64
-    genes = space.size * space.gene_bits if packed else space.size
-    return _measure.bind(words, int(packed), spans, genes, watch)
+def _diversity_meter(breeding: Breeding, state: TriggerState) -> Step:
+    matrix, first, last = breeding.part.genes(breeding.population.genes[: breeding.size])
+    members, space = matrix[:, first:last], breeding.space
+    is_real = space.scale and not space.scale.whole
+    distance = space.distance if is_real else space.share_differing
 
+    def measure() -> None:
+        state.diversity = distance(members, np.roll(members, 1, axis=0)).mean()
 
-@step
-def _measure(words: Genes, packed: int, spans: Floats, genes: int, watch: Watch) -> None:
-    size, total = len(words.matrix), 0.0
-    for row in range(size):
-        a, b = genes_of(words, row), genes_of(words, (row + 1) % size)
-        for index in range(len(a)):
-            differing = a[index] ^ b[index]
-            if packed:
-                while differing:
-                    total += 1
-                    differing &= differing - np.uint64(1)
-            elif differing and len(spans):
-                x, y = np.uint64(a[index]).view(np.float64), np.uint64(b[index]).view(np.float64)
-                total += abs(x - y) / (spans[index] + 5e-324)
-            else:
-                total += differing != 0
-    watch.diversity = total / (size * genes)
+    return measure

@@ -1,5 +1,6 @@
 """Selection: who becomes a parent, or with `gm.survival.Comma` and `Plus`, who lives."""
 
+from gamete.operators.families import register_family
 from gamete.operators.selection.proportional import (
     Boltzmann,
     Proportional,
@@ -24,3 +25,4 @@ __all__ = [
     "spin",
     "sus",
 ]
+register_family("selection", globals())

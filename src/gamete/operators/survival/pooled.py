@@ -8,7 +8,7 @@ from gamete.core.population import Moves
 from gamete.core.ranking import gather_best
 from gamete.jit.arrays import Bools, Floats, Ints
 from gamete.jit.steps import Step, step
-from gamete.operators import slots
+from gamete.operators import custom
 from gamete.operators.breeding import Breeding
 from gamete.operators.survival.extremes import HIGHEST, extreme_row
 from gamete.operators.survival.generational import Generational
@@ -16,18 +16,18 @@ from gamete.operators.survival.generational import Generational
 
 @dataclass(frozen=True)
 class _Pooled:
-    selector: slots.SelectorSlot | None = None
+    selector: custom.SelectorSlot | None = None
 
     def __post_init__(self) -> None:
         if self.selector is not None:
-            slots.selector("selector", self.selector)
+            custom.selector("selector", self.selector)
 
     def _select(self, breeding: Breeding, elites: int, moves: Moves, first: int) -> list[Step]:
         size, cost = breeding.size, breeding.cost
         picks, rows = np.zeros(size - elites, np.int64), np.zeros(size, np.int64)
         pool = cost[first : size + breeding.offspring]
         return [
-            *slots.selector("selector", self.selector).bind(breeding, pool, picks),
+            *custom.selector("selector", self.selector).bind(breeding, pool, picks),
             _seat_picks.bind(cost, picks, first, rows, np.zeros(size, np.bool_), moves),
         ]
 

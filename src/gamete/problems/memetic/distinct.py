@@ -16,6 +16,7 @@ from gamete.jit.records import Record, record
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.spaces.bits import Bits
+from gamete.spaces.distance import differing_genes
 from gamete.spaces.orders import Permutation
 
 
@@ -48,7 +49,7 @@ class Distinct:
         if breeding.layout.is_named:
             raise TypeError("Distinct serves one Bits or Permutation, and not a dict of spaces")
         space, context, size = breeding.space, breeding.context, breeding.size
-        bits = space.size if isinstance(space, Bits) else 0
+        bits = 0 if space.is_order else space.size
         rules = Rules(bits, int(self.radius), int(self.renew_after or checks.LARGEST), elites)
         age, stale = context.record("age", Age()), context.array("stale", size, np.bool_)
         breeding.births.append(
@@ -88,20 +89,6 @@ def _renew(batch: Batch, key: int, bits: int, age: Age, children: Words) -> None
                 children[row, other] = index
 
 
-@inline
-def _distance(genes: Words, a: int, b: int, rules: Rules) -> int:
-    """The genes in which two rows differ, counted only until they are not neighbours."""
-    count = 0
-    for index in range(genes.shape[1]):
-        differing = genes[a, index] ^ genes[b, index]
-        while differing and count <= rules.radius:
-            differing &= differing - np.uint64(1) if rules.bits else np.uint64(0)
-            count += 1
-        if count > rules.radius:
-            break
-    return count
-
-
 @routine
 def _worst(cost: Floats, rows: Ints, stale: Bools) -> int:
     """The seat of the worst member, a stale one if there is any."""
@@ -118,9 +105,9 @@ def _seat_for(child: int, worst: int, rules: Rules, genes: Words, cost: Floats, 
     """The seat that a child takes, or -1."""
     if better(cost[rows[worst]], cost[child]):
         return -1
-    neighbour = -1
+    neighbour, gene_bits = -1, 1 if rules.bits else 64
     for seat in range(len(rows)):
-        distance = _distance(genes, child, rows[seat], rules)
+        distance = differing_genes(genes[child], genes[rows[seat]], gene_bits, rules.radius)
         if distance <= rules.radius:
             if distance == 0 or better(cost[rows[seat]], cost[child]):
                 return -1

@@ -6,7 +6,6 @@ its text is kept.
 
 import dataclasses
 import hashlib
-import importlib
 import math
 import re
 from collections.abc import Callable, Mapping
@@ -14,12 +13,14 @@ from typing import Any
 
 import numpy as np
 
+import gamete
+from gamete.operators.families import FAMILIES, family_of
 from gamete.run.store.source import is_function, source_digest
 from gamete.spaces.space import Space
+from gamete.spaces.stored import space_from, stored_form
 
 _MAX_DEPTH = 40
 _MAX_SETTING_ITEMS = 10_000
-_OPERATORS = ("selection", "crossover", "mutation", "survival", "schedule")
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
@@ -46,8 +47,9 @@ def encode(value: Any, depth: int = 0) -> Any:
 
 def _encode_object(value: Any, depth: int) -> Any:
     if isinstance(value, Space):
-        arguments = value.arguments()
-    elif dataclasses.is_dataclass(value) and not isinstance(value, type):
+        name, arguments = stored_form(value)
+        return {"$": "gamete", "name": name, "arguments": encode(arguments, depth)}
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
         fields = [field.name for field in dataclasses.fields(value) if field.init and field.compare]
         arguments = {name: _abridged(getattr(value, name)) for name in fields}
     elif is_function(value):
@@ -55,11 +57,10 @@ def _encode_object(value: Any, depth: int) -> Any:
     else:
         text = sorted(map(repr, value)) if isinstance(value, set | frozenset) else value
         return {"$": "object", "text": _ADDRESS.sub("", repr(text))[:1000]}
-    kind = type(value)
-    family = next((f"{o}." for o in _OPERATORS if f"gamete.operators.{o}" in kind.__module__), "")
-    name = family + kind.__name__
+    family, kind = family_of(value), type(value)
     if not kind.__module__.startswith("gamete."):
         return {"$": "object", "text": _ADDRESS.sub("", repr(value))[:1000]}
+    name = f"{family}.{kind.__name__}" if family else kind.__name__
     return {"$": "gamete", "name": name, "arguments": encode(arguments, depth)}
 
 
@@ -71,14 +72,11 @@ def _abridged(value: Any) -> Any:
 
 def build(name: str, arguments: dict[str, Any]) -> Any:
     """Make one of Gamete's public spaces or settings, and nothing else."""
+    if (space := space_from(name, arguments)) is not None:
+        return space
     family, _, kind = name.rpartition(".")
-    home = importlib.import_module(
-        f"gamete.operators.{family}" if family in _OPERATORS else "gamete"
-    )
-    made = getattr(home, kind, None)
-    if not isinstance(made, type) or not (
-        issubclass(made, Space) or dataclasses.is_dataclass(made)
-    ):
+    made = getattr(getattr(gamete, family) if family in FAMILIES else gamete, kind, None)
+    if not (isinstance(made, type) and dataclasses.is_dataclass(made)):
         raise ValueError(f"this Gamete has no {name}")
     return made(**arguments)
 

@@ -1,0 +1,76 @@
+"""The operators that "auto" means. Each space registers its own, or has them as methods."""
+
+from collections.abc import Callable, Sequence
+from functools import singledispatch
+from typing import Any, Literal
+
+from gamete.operators import crossover, mutation
+from gamete.operators.breeding import Variation
+from gamete.spaces import sequence
+from gamete.spaces.bit_fields import BitFields
+from gamete.spaces.bits import Bits
+from gamete.spaces.choice import Choice
+from gamete.spaces.numbers import Integer, Real
+from gamete.spaces.orders import Permutation, Subset
+from gamete.spaces.space import Space
+
+Operator = Variation | Callable[..., Any]
+#: "auto" suits the space, None does nothing, and a list applies in turn.
+Operators = Operator | Sequence[Operator] | Literal["auto"] | None
+
+
+@singledispatch
+def default_crossover(space: Space) -> Operator | None:
+    """The crossover of a space: by default its method `cross`, if it has one."""
+    return getattr(space, "cross", None)
+
+
+@singledispatch
+def default_mutation(space: Space) -> Operators:
+    """The mutation of a space: by default its method `mutate`."""
+    mutate: Operator | None = getattr(space, "mutate", None)
+    if mutate is None:
+        raise TypeError(
+            f"{type(space).__name__} has no mutation: give it a method mutate(self, x, rng), or"
+            " register one with gamete.extend.default_mutation"
+        )
+    return mutate
+
+
+@singledispatch
+def strategy_mutation(space: Space, share: float, for_reals: Operator) -> Operators:
+    """The mutation of an evolution strategy, for a part that is `share` of all genes.
+
+    Real genes get `for_reals`. The other parts share about one change a child.
+    """
+    return for_reals if space.scale and not space.scale.whole else default_mutation(space)
+
+
+def _register(kind: type[Space], crossing: Operator, mutating: Operators) -> None:
+    default_crossover.register(kind, lambda space: getattr(space, "cross", crossing))
+    default_mutation.register(kind, lambda space: getattr(space, "mutate", mutating))
+
+
+_register(Bits, crossover.Uniform(), mutation.BitFlip())
+_register(BitFields, crossover.Uniform(), mutation.BitFlip())
+_register(Real, crossover.SBX(), mutation.Polynomial())
+_register(Integer, crossover.Uniform(), mutation.Creep())
+_register(Choice, crossover.Uniform(), mutation.Reset())
+_register(Permutation, crossover.Order(), mutation.Inversion(0.3))
+_register(Subset, crossover.Deal(), mutation.Replace())
+default_crossover.register(sequence.Sequence, lambda space: crossover.CutAndSplice())
+strategy_mutation.register(Permutation, lambda space, share, for_reals: mutation.Inversion(share))
+
+
+@default_mutation.register
+def _(space: sequence.Sequence) -> Operators:
+    return _with_resizing(default_mutation(space.gene), 1.0)
+
+
+@strategy_mutation.register(sequence.Sequence)
+def _(space: sequence.Sequence, share: float, for_reals: Operator) -> Operators:
+    return _with_resizing(strategy_mutation(space.gene, share, for_reals), share)
+
+
+def _with_resizing(of_genes: Any, share: float) -> Operators:
+    return [of_genes, mutation.Insert(0.2 * share), mutation.Delete(0.2 * share)]
