@@ -34,7 +34,7 @@ def test_any_one_number_is_a_value(returned):
 
 @pytest.mark.parametrize(
     "returned",
-    [None, "2", 2j, (1, 2), [], np.ones((1, 1)), {"cost": 1}, 10**400],
+    [None, "2", 2j, (1, 2), [], np.ones((2, 2)), {"cost": 1}, 10**400],
     ids=lambda v: repr(v)[:20],
 )
 @pytest.mark.parametrize("on_error", ["raise", "skip"])

@@ -13,6 +13,8 @@ import numpy as np
 import pytest
 
 import gamete as gm
+from gamete.evaluation.outputs import OutputReader
+from gamete.evaluation.replies import Caller
 from gamete.evaluation.workers.processes import ProcessPool
 from gamete.evaluation.workers.shipping import pack_fitness
 from gamete.run import runner, ticker
@@ -64,12 +66,13 @@ def test_a_crash_and_a_hang_fail_only_their_candidates_even_with_one_worker(tmp_
 
 
 def test_a_crash_keeps_the_rest_of_its_chunk(tmp_path):
-    pool, replies = ProcessPool(pack_fitness(treacherous(tmp_path / "calls")), 1, None), []
+    caller = Caller(treacherous(tmp_path / "calls"), OutputReader(("value",)))
+    pool, replies = ProcessPool(pack_fitness(caller), 1, None), []
     pool.submit([(n, n) for n in (1, 2, 3, 4)])
     while len(replies) < 4:
         replies += pool.collect(1)
     pool.close()
-    assert [(n, r.value or r.kind) for n, r in replies] == [(1, 1), (2, 2), (3, "crash"), (4, 4)]
+    assert [r.numbers or r.kind for _, r in replies] == [[1], [2], "crash", [4]]
     assert len(logged(tmp_path / "calls")) == 4
 
 

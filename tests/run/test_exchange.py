@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import gamete as gm
-from gamete.evaluation.replies import Reply
+from gamete.evaluation.outputs import OutputReader
+from gamete.evaluation.replies import Caller, Reply
 from gamete.run.ask_tell.session import Session
 from gamete.run.engine import Engine
 from gamete.run.settings import Settings
@@ -27,7 +28,7 @@ class Desk:
 
     def tell(self, trials, ids):
         for trial in ids:
-            self.session.tell(trial, Reply(weighted(trials[trial]), 0.0))
+            self.session.tell(trial, Reply([weighted(trials[trial])], 0.0))
 
     def result(self):
         return self.engine.recorder.result("told")
@@ -51,7 +52,7 @@ def test_asking_for_more_than_a_generation_draws_more_and_a_late_result_counts()
     desk.tell(trials, range(5, 25))
     assert desk.engine.context.counters.generation == 2
     assert desk.session.pending()[0].tolist() == [0, 1, 2, 3, 4]
-    desk.session.tell(2, Reply(-1000.0, 0.0))
+    desk.session.tell(2, Reply([-1000.0], 0.0))
     assert desk.result().best.tolist() == trials[2].tolist()
 
 
@@ -61,7 +62,7 @@ def test_a_bad_tell_changes_nothing(trial, value):
     desk.tell(desk.ask(3), [0])
     before = desk.engine.context.state.snapshot()
     with pytest.raises(ValueError, match=r"not pending|must return one number"):
-        desk.session.tell(trial, Reply(value, 0.0))
+        desk.session.tell(trial, Caller(lambda _: value, OutputReader(("value",))).call(None))
     after = desk.engine.context.state.snapshot()
     assert all(after[name].tobytes() == before[name].tobytes() for name in before)
 

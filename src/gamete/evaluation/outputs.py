@@ -1,84 +1,212 @@
-"""Checking what a fitness function returns. Nothing is reshaped to fit."""
+"""Reading what a fitness returns into one checked, copied form.
 
-import decimal
-import numbers
-from collections.abc import Mapping, Sized
+Workers import this, so it must not import Numba.
+"""
+
+import copy
+import dataclasses
+import math
+from collections.abc import Callable, Mapping, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gamete.core import checks
-from gamete.jit.arrays import Array
 
-_NUMBERS = (numbers.Real, np.bool_, decimal.Decimal)
-# Asking whether a value is a `Real` or a `Mapping` is slow, so the usual types are tried first.
+#: A call's other named outputs, or None if it has none.
+ExtraOutputs = dict[Any, Any] | None
+
+# Asking what a value is like is slow, so the usual types are tried first.
 _FLOATS = frozenset({float, np.float64})
-_NO_MAPPINGS = _FLOATS | {int, tuple, list, np.ndarray}
+_SEQUENCES = frozenset({tuple, list})
+_IMMUTABLE = _FLOATS | {int, bool, str, bytes, type(None), np.int64, np.float32, np.bool_}
+_MISSING = frozenset({"NoneType", "NAType", "NaTType"})  # By name, so as not to import pandas.
 
 
-def read_one(returned: Any, names: tuple[str, ...]) -> list[float]:
-    """One solution's outputs, in the order of `names`. Raises ValueError with the reason."""
-    kind = type(returned)
-    if kind in _FLOATS and len(names) == 1:
-        return [float(returned)]
-    if kind is tuple or kind is list:
-        items = returned
-    elif kind is dict or (kind not in _NO_MAPPINGS and isinstance(returned, Mapping)):
-        items = _by_name(returned, names)
-    elif isinstance(returned, tuple | list) or getattr(returned, "ndim", 0) == 1:
-        items = list(returned)
+class OutputReader:
+    """Reads a run's declared outputs: by name if they carry names, or else in this order.
+
+    A missing value becomes NaN, which makes its evaluation a failure. Both methods raise ValueError
+    with the reason for anything that is not these outputs.
+    """
+
+    def __init__(self, names: tuple[str, ...]) -> None:
+        self.names = names
+        self._declared = frozenset(names)
+
+    def read(self, returned: Any) -> tuple[list[float], ExtraOutputs]:
+        """One solution's numbers, in the order of `names`, and copies of its other outputs."""
+        kind, extras = type(returned), None
+        if kind in _FLOATS and len(self.names) == 1:
+            return [float(returned)], None
+        if kind in _SEQUENCES:
+            items = returned
+        elif (named := returned if kind is dict else self._named(returned)) is not None:
+            items, extras = self._by_name(named), self._others(named)
+        else:
+            items = _items(returned)
+        numbers = [float(x) if type(x) in _FLOATS else self._number(x) for x in items]
+        if len(numbers) == len(self.names):
+            return numbers, extras
+        if len(numbers) == 1 and math.isnan(numbers[0]):
+            return numbers * len(self.names), None
+        raise ValueError(f"{self._wanted()}, not {len(numbers)}: {checks.shown(returned)}")
+
+    def read_batch(
+        self, returned: Any, count: int
+    ) -> tuple[NDArray[Any], Sequence[ExtraOutputs] | None]:
+        """The numbers of `count` solutions, one row each, and each one's other outputs if any."""
+        if type(returned) is np.ndarray and returned.dtype.kind in "biuf":
+            return self._matrix(returned, count), None
+        if isinstance(returned, list | tuple) and not hasattr(returned, "_fields"):
+            return self._rows(returned, count)
+        is_column = getattr(returned, "ndim", 0) == 1 and hasattr(returned, "keys")
+        if not is_column and (named := self._named(returned)) is not None:
+            return self._columns(named, count)
+        values = np.asanyarray(_detached(returned))
+        if not values.ndim and math.isnan(self._number(returned)):
+            return np.full((count, len(self.names)), math.nan), None
+        if values.ndim and values.dtype == object:
+            return self._rows(list(values), count)
+        if np.ma.is_masked(values):
+            values = np.ma.filled(values.astype(np.float64), math.nan)
+        return self._matrix(np.asarray(values), count), None
+
+    def _matrix(self, values: NDArray[Any], count: int) -> NDArray[Any]:
+        shapes = [(count,), (count, 1)] if len(self.names) == 1 else [(count, len(self.names))]
+        if values.shape not in shapes or values.dtype.kind not in "biuf":
+            raise ValueError(
+                f"with batch=True it must return numbers of shape {shapes[0]}, one row a solution,"
+                f" not {values.dtype} of shape {values.shape}"
+            )
+        return values if values.ndim == 2 else values[:, None]
+
+    def _rows(self, rows: Sequence[Any], count: int) -> tuple[NDArray[Any], Any]:
+        if len(rows) != count:
+            raise ValueError(
+                f"with batch=True it must return {count} rows, one row a solution, not {len(rows)}"
+            )
+        numbers, extras = zip(*map(self.read, rows), strict=True)
+        return np.array(numbers), extras if any(extras) else None
+
+    def _columns(self, named: Mapping[Any, Any], count: int) -> tuple[NDArray[Any], Any]:
+        columns = zip(self.names, self._by_name(named), strict=True)
+        numbers = np.hstack([OutputReader((n,)).read_batch(c, count)[0] for n, c in columns])
+        if not (others := self._others(named)):
+            return numbers, None
+        # An output with one item a solution is split among them; any other is shared.
+        split = [_split(output, count) for output in others.values()]
+        return numbers, [dict(zip(others, row, strict=True)) for row in zip(*split, strict=True)]
+
+    def _named(self, returned: Any) -> Mapping[Any, Any] | None:
+        """The outputs by name, or None if they are to be read in order."""
+        if isinstance(returned, Mapping):
+            return returned
+        named = _labelled(returned)
+        if named is None or self._declared <= named.keys():
+            return named
+        if isinstance(returned, tuple):
+            # A named tuple is a sequence too, so other names do if they tell no other order.
+            places = zip(named, self.names, strict=False)
+            if len(named) == len(self.names) and not self._declared & {
+                own for own, declared in places if own != declared
+            }:
+                return dict(zip(self.names, returned, strict=True))
+        elif len(named) == len(self.names) == 1:
+            return dict(zip(self.names, named.values(), strict=True))
+        return None if hasattr(returned, "__float__") and not hasattr(returned, "shape") else named
+
+    def _by_name(self, named: Mapping[Any, Any]) -> list[Any]:
+        absent = [name for name in self.names if name not in named]
+        if not absent:
+            return [named[name] for name in self.names]
+        if any(_is_nan(named[name]) for name in self.names if name in named):
+            return [math.nan] * len(self.names)  # A call that failed need not give the rest.
+        raise ValueError(f"it returned no {absent[0]!r}, only {checks.shown(list(named))}")
+
+    def _others(self, named: Mapping[Any, Any]) -> ExtraOutputs:
+        if len(named) == len(self._declared) and self._declared.issuperset(named):
+            return None
+        return {key: _copied(item) for key, item in named.items() if key not in self._declared}
+
+    def _number(self, item: Any) -> float:
+        if type(item) in _SEQUENCES and len(item) == 1:
+            item = item[0]
+        if np.ma.is_masked(item) and item.size == 1:
+            return math.nan
+        if hasattr(item, "item") and math.prod(getattr(item, "shape", (0,))) == 1:
+            item = item.item()  # An array or a tensor that holds one number.
+        if type(item).__name__ in _MISSING:
+            return math.nan
+        try:
+            if not isinstance(item, str | bytes | bytearray):
+                return float(item)
+        except OverflowError:
+            raise ValueError(f"{checks.shown(item)} is too large for a float") from None
+        except (TypeError, ValueError, RuntimeError):
+            pass
+        raise ValueError(f"{self._wanted()}, not {checks.shown(item)}")
+
+    def _wanted(self) -> str:
+        if len(self.names) == 1:
+            return "it must return one number"
+        return f"it must return {len(self.names)} numbers ({', '.join(self.names)})"
+
+
+def _labelled(returned: Any) -> dict[Any, Any] | None:
+    """The fields of a record, a table's columns or a series' items, if text names them."""
+    get: Callable[[Any, Any], Any] = getattr
+    if dataclasses.is_dataclass(returned):
+        labels = [field.name for field in dataclasses.fields(returned)]
+    elif isinstance(returned, tuple):
+        labels = getattr(returned, "_fields", [])
+    elif isinstance(returned, SimpleNamespace):
+        labels = list(vars(returned))
     else:
-        items = [returned]
-    if len(items) != len(names):
-        raise ValueError(f"{_wanted(names)}, not {len(items)}: {checks.shown(returned)}")
-    return [float(item) if type(item) in _FLOATS else _number(item, names) for item in items]
+        get, fields = (lambda table, label: table[label]), getattr(returned, "dtype", None)
+        keys = returned.keys() if hasattr(returned, "keys") else getattr(returned, "columns", [])
+        labels = list(getattr(returned, "column_names", getattr(fields, "names", None) or keys))
+    if not any(isinstance(label, str) for label in labels):
+        return None
+    return {label: get(returned, label) for label in labels}
 
 
-def has_extras(returned: Any, names: Sized) -> bool:
-    """Whether it names more outputs than the objectives and the constraints."""
-    is_named = type(returned) not in _NO_MAPPINGS and isinstance(returned, Mapping)
-    return is_named and len(returned) > len(names)
+def _items(returned: Any) -> Sequence[Any]:
+    if returned is None:  # More often a forgotten `return` than a missing value.
+        raise ValueError("it must not be None: return the outputs, or math.nan for a failure")
+    if isinstance(returned, tuple | list):
+        return returned
+    shape = getattr(returned, "shape", ())
+    if math.prod(shape) == max(shape, default=0) > 1:  # One row or column of a table.
+        return list(np.asanyarray(_detached(returned)).flat)
+    return [returned]
 
 
-def read_batch(returned: Any, names: tuple[str, ...], count: int) -> Array:
-    """The outputs of `count` solutions, with one row each. Raises ValueError with the reason."""
-    if type(returned) is np.ndarray and returned.shape == (count,) and len(names) == 1:
-        if returned.dtype.kind == "f":
-            return returned[:, None]
-    elif isinstance(returned, Mapping):
-        columns = zip(names, _by_name(returned, names), strict=True)
-        return np.hstack([read_batch(column, (name,), count) for name, column in columns])
-    if isinstance(returned, list | tuple) and len(returned) == count:
-        return np.array([read_one(row, names) for row in returned])
-    values = np.asarray(returned, object if isinstance(returned, list | tuple) else None)
-    shapes = [(count,), (count, 1)] if len(names) == 1 else [(count, len(names))]
-    if values.shape not in shapes or values.dtype.kind not in "biuf":
-        raise ValueError(
-            f"with batch=True it must return numbers of shape {shapes[0]}, one row a solution,"
-            f" not {values.dtype} of shape {values.shape}"
-        )
-    return values.reshape(count, len(names))
+def _is_nan(item: Any) -> bool:
+    return item is np.ma.masked or (isinstance(item, float) and math.isnan(item))
 
 
-def _by_name(returned: Mapping[str, Any], names: tuple[str, ...]) -> list[Any]:
-    for name in names:
-        if name not in returned:
-            raise ValueError(f"it returned no {name!r}, only {checks.shown(list(returned))}")
-    return [returned[name] for name in names]
+def _detached(value: Any) -> Any:
+    """A tensor without its gradients and off its device, so that it can be copied."""
+    return value.detach().cpu() if hasattr(value, "requires_grad") else value
 
 
-def _number(item: Any, names: tuple[str, ...]) -> float:
-    if not isinstance(item, _NUMBERS) and getattr(item, "ndim", None) == 0:
-        item = item.item()  # An array or a tensor that holds one number.
-    if not isinstance(item, _NUMBERS):
-        raise ValueError(f"{_wanted(names)}, not {checks.shown(item)}")
+def _copied(value: Any) -> Any:
+    """A copy that later calls cannot change. What has no copy, such as a lock, is itself."""
+    if type(value) in _IMMUTABLE:
+        return value
     try:
-        return float(item)
-    except OverflowError:
-        raise ValueError(f"{checks.shown(item)} is too large for a float") from None
+        return copy.deepcopy(_detached(value))
+    except Exception:
+        return value
 
 
-def _wanted(names: tuple[str, ...]) -> str:
-    if len(names) == 1:
-        return "it must return one number"
-    return f"it must return {len(names)} numbers ({', '.join(names)})"
+def _split(output: Any, count: int) -> Sequence[Any]:
+    is_list = isinstance(output, list | tuple) or len(getattr(output, "shape", ())) > 0
+    if not is_list or len(output) != count:
+        return [output] * count
+    rows = getattr(output, "iloc", output)
+    # A row that is a view would keep the whole batch in memory.
+    return [_copied(rows[row]) for row in range(count)]

@@ -1,5 +1,6 @@
 """The candidates that are due a fitness call, and the place where their outputs go."""
 
+import struct
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple, NoReturn, Protocol
@@ -11,8 +12,8 @@ from gamete.core.errors import EvaluationError, OutputError
 from gamete.core.state import Context
 from gamete.evaluation.extras import Extras
 from gamete.evaluation.failures import RETURNED, FailureLog
-from gamete.evaluation.outputs import read_batch, read_one
-from gamete.evaluation.replies import Reply, failed_with
+from gamete.evaluation.outputs import OutputReader
+from gamete.evaluation.replies import WRONG_OUTPUT, Reply, failed_with
 from gamete.jit.arrays import Floats, Ints, Words
 from gamete.jit.records import Record, record
 from gamete.jit.steps import Step
@@ -58,7 +59,10 @@ class EvaluationQueue:
         outputs, outcomes = np.zeros((capacity, len(names))), np.zeros(capacity, np.int64)
         self.entries = Entries(self.decoder.rows, outputs, outcomes, CallsInFlight(entry=-1))
         self.log = FailureLog(context.within("failures"), layout)
-        self.extras = Extras(context.state, names, genes)
+        self.extras = Extras(context.state, genes)
+        self._output_bytes = outputs.data
+        self.reader = OutputReader(names)
+        self._row = struct.Struct(f"{len(names)}d")  # Far quicker than NumPy's assignment.
         self._genes, self._batch, self._skip_errors = genes, context.batch, skip_errors
 
     def tickets(self) -> list[Ticket]:
@@ -73,44 +77,44 @@ class EvaluationQueue:
     def deliver(self, entry: int, returned: Any) -> None:
         """Check and keep what the fitness returned for an entry."""
         try:
-            self.entries.outputs[entry] = read_one(returned, self.names)
+            numbers, extras = self.reader.read(returned)
         except ValueError as error:
             self.refuse(str(error), self.solution(entry))
-        self.extras.keep(self._genes[self.entries.rows.numbers[entry]], returned)
-        self.entries.outcomes[entry] = RETURNED
+        self._keep(entry, numbers, extras)
 
     def deliver_batch(self, returned: Any) -> None:
         """Check and keep what a batch fitness returned for the whole queue."""
         count = self.entries.rows.used.count
         try:
-            self.entries.outputs[:count] = read_batch(returned, self.names, count)
+            self.entries.outputs[:count], listed = self.reader.read_batch(returned, count)
         except ValueError as error:
             self.refuse(str(error), self.decoder.stacked())
-        self.extras.keep_batch(self._genes, self.entries.rows.numbers[:count], returned)
+        for entry, extras in enumerate(listed or ()):
+            self._keep_extras(entry, extras)
         self.entries.outcomes[:count] = RETURNED
-
-    def fail(self, entry: int, kind: str, message: str) -> None:
-        self.entries.outcomes[entry] = self.log.note(kind, message)
 
     def accept(self, entry: int, reply: Reply) -> None:
         """Keep an entry's reply, or stop the run with it."""
         if reply.kind:
             self._failed(range(entry, entry + 1), reply, partial(self.solution, entry))
-        elif type(reply.value) is float and len(self.names) == 1:
-            self.entries.outputs[entry, 0], self.entries.outcomes[entry] = reply.value, RETURNED
         else:
-            self.deliver(entry, reply.value)
+            self._keep(entry, reply.numbers, reply.extras)
 
     def is_stopped_by(self, reply: Reply) -> bool:
         """Whether `accept` would raise."""
-        if reply.kind or (type(reply.value) is float and len(self.names) == 1):
-            is_skipped = self._skip_errors and isinstance(reply.error, Exception)
-            return reply.error is not None and not is_skipped
-        try:
-            read_one(reply.value, self.names)
-        except ValueError:
-            return True
-        return False
+        if reply.error is None:
+            return reply.kind == WRONG_OUTPUT
+        return not (self._skip_errors and isinstance(reply.error, Exception))
+
+    def _keep(self, entry: int, numbers: list[float], extras: Any) -> None:
+        self._row.pack_into(self._output_bytes, entry * self._row.size, *numbers)
+        if extras:
+            self._keep_extras(entry, extras)
+        self.entries.outcomes[entry] = RETURNED
+
+    def _keep_extras(self, entry: int, extras: Any) -> None:
+        if extras:
+            self.extras.keep(self._genes[self.entries.rows.numbers[entry]], extras)
 
     def raised(self, entries: range, error: Exception, given: Callable[[], Any]) -> None:
         """The fitness raised when it was `given()` these entries: fail them, or stop the run."""
@@ -119,6 +123,8 @@ class EvaluationQueue:
     def _failed(self, entries: range, reply: Reply, given: Callable[[], Any]) -> None:
         if isinstance(reply.error, KeyboardInterrupt):
             raise reply.error
+        if reply.kind == WRONG_OUTPUT:
+            self.refuse(reply.message, given())
         if self.is_stopped_by(reply):
             stop = EvaluationError(f"the fitness raised {reply.message}")
             stop.solution = given()
@@ -127,7 +133,7 @@ class EvaluationQueue:
             raise stop from reply.error
         self.log.first_cause = self.log.first_cause or reply.error
         for entry in entries:
-            self.fail(entry, reply.kind, reply.message)
+            self.entries.outcomes[entry] = self.log.note(reply.kind, reply.message)
 
     def refuse(self, reason: str, solution: Any) -> NoReturn:
         error = OutputError(f"the fitness returned the wrong thing: {reason}")

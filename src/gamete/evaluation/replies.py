@@ -1,8 +1,13 @@
-"""How one call of a fitness ended. Workers import this, so it must not import Numba."""
+"""Making one call of a fitness, and how it ended. Workers import this, so it needs no Numba."""
 
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
+
+from gamete.evaluation.outputs import OutputReader
+
+#: The kind of a reply to a call that returned something other than the declared outputs.
+WRONG_OUTPUT = "output"
 
 
 class CallError(Exception):
@@ -13,21 +18,50 @@ class CallError(Exception):
 
 
 class Reply(NamedTuple):
-    """What a call returned; or, if it has a `kind`, why it failed."""
+    """A call's checked outputs; or, if it has a `kind`, why it failed.
 
-    value: Any
+    Attributes:
+        numbers: The declared outputs, in their order. For a batch, one row a solution.
+        extras: Copies of the other named outputs, if any. For a batch, a list of them.
+    """
+
+    numbers: Any
     seconds: float
     kind: str = ""
     message: str = ""
     error: BaseException | None = None
+    extras: Any = None
 
 
-def attempt(fitness: Callable[[Any], Any], solution: Any) -> Reply:
-    started = time.perf_counter()
-    try:
-        return Reply(fitness(solution), time.perf_counter() - started)
-    except (Exception, KeyboardInterrupt) as error:
-        return failed_with(error, time.perf_counter() - started)
+class Caller(NamedTuple):
+    """A fitness with the reader of its outputs, which are read before another call can begin.
+
+    Attributes:
+        batch: Each call is given a pair: stacked solutions, and how many there are.
+        noisy: Copies of the fitness in other processes must not draw the same random numbers.
+    """
+
+    fitness: Callable[[Any], Any]
+    reader: OutputReader
+    batch: bool = False
+    noisy: bool = False
+
+    def call(self, given: Any) -> Reply:
+        fitness, reader, batch, _ = self
+        started = time.perf_counter()
+        try:
+            returned = fitness(given[0] if batch else given)
+        except (Exception, KeyboardInterrupt) as error:
+            return failed_with(error, time.perf_counter() - started)
+        seconds = time.perf_counter() - started
+        try:
+            if batch:
+                rows, listed = reader.read_batch(returned, given[1])
+                return Reply(rows.astype(float), seconds, extras=listed)
+            numbers, extras = reader.read(returned)
+        except ValueError as error:
+            return Reply(None, seconds, WRONG_OUTPUT, str(error))
+        return Reply(numbers, seconds, "", "", None, extras)
 
 
 def failed_with(error: BaseException, seconds: float = 0.0) -> Reply:

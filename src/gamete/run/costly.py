@@ -7,7 +7,9 @@ from gamete.evaluation.command.command import Command
 from gamete.evaluation.evaluators.plain import PlainEvaluator
 from gamete.evaluation.evaluators.pooled import PooledEvaluator
 from gamete.evaluation.evaluators.recorded import RecordedEvaluator
+from gamete.evaluation.outputs import OutputReader
 from gamete.evaluation.queue import Evaluator
+from gamete.evaluation.replies import Caller
 from gamete.run.engine import Engine
 from gamete.run.settings import Settings
 
@@ -28,7 +30,8 @@ def start_costly(
         from gamete.evaluation.workers.opening import open_pool
 
         wanted = settings.given.get("concurrency")
-        pool = open_pool(fitness, layout, settings.workers, settings.timeout, wanted)
+        caller = Caller(fitness, OutputReader(settings.goals.names))
+        pool = open_pool(caller, layout, settings.workers, settings.timeout, wanted)
         opened.enter_context(closing(pool))
         # Workers alone must not change the run of an algorithm that was named.
         if not wanted and (settings.algorithm is None or settings.asynchronous):

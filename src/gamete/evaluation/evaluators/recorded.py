@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from gamete.evaluation.queue import EvaluationQueue, Ticket
-from gamete.evaluation.replies import Reply, attempt
+from gamete.evaluation.replies import Caller, Reply
 from gamete.jit.steps import Step
 
 
@@ -33,8 +33,8 @@ class RecordedEvaluator:
     caches: bool = True
 
     def bind(self, queue: EvaluationQueue) -> Step:
-        fitness, journal, held = self.fitness, self.journal, self.journal.held
-        control, in_flight = queue.control, queue.entries.in_flight
+        call, journal = Caller(self.fitness, queue.reader).call, self.journal
+        held, control, in_flight = journal.held, queue.control, queue.entries.in_flight
 
         def evaluate() -> None:
             in_flight.calls = 1
@@ -42,7 +42,7 @@ class RecordedEvaluator:
             for entry, (ticket, solution) in enumerate(jobs):
                 if ticket in held:
                     reply = journal.recall(ticket)
-                elif not queue.is_stopped_by(reply := attempt(fitness, solution)):
+                elif not queue.is_stopped_by(reply := call(solution)):
                     journal.record(ticket, reply)
                 queue.accept(entry, reply)
                 del held[ticket]

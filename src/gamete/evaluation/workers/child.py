@@ -9,7 +9,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from gamete.evaluation.process_groups import tie_group
-from gamete.evaluation.replies import attempt
+from gamete.evaluation.replies import Reply, failed_with
 from gamete.evaluation.workers.shipping import pack_reply
 
 
@@ -29,9 +29,14 @@ def serve(parent: Connection, lifeline: Connection, is_timed: bool) -> None:
         importlib.import_module("numpy")  # Or the first call would be charged for it.
     with suppress(EOFError, ConnectionError):
         parent.send_bytes(b"")
-        loaded = attempt(pickle.loads, parent.recv_bytes())
-        parent.send_bytes(pack_reply(loaded._replace(value=None)))
+        packed = parent.recv_bytes()
+        try:
+            caller = pickle.loads(packed)
+        except Exception as error:
+            parent.send_bytes(pack_reply(failed_with(error)))
+            return
+        parent.send_bytes(pack_reply(Reply(None, 0.0)))
         while True:
             for solution in parent.recv():
-                parent.send_bytes(pack_reply(attempt(loaded.value, solution)))
+                parent.send_bytes(pack_reply(caller.call(solution)))
             sys.stdout.flush()

@@ -4,7 +4,6 @@ import time
 import uuid
 import warnings
 from collections import Counter
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -13,7 +12,7 @@ from distributed import KilledWorker
 from distributed.comm import get_address_host
 
 from gamete.evaluation.command.launcher import Launcher
-from gamete.evaluation.replies import Reply
+from gamete.evaluation.replies import Caller, Reply
 from gamete.evaluation.workers import station
 from gamete.evaluation.workers.futures import FuturePool
 from gamete.evaluation.workers.shipping import WorkerError, pack_fitness, unpack_reply
@@ -26,12 +25,12 @@ class ClusterPool(FuturePool):
 
     chunk_seconds = 0.1
 
-    def __init__(self, fitness: Callable[[Any], Any], client: Any, timeout: float | None) -> None:
+    def __init__(self, fitness: Caller, client: Any, timeout: float | None) -> None:
         super().__init__()
         self._client, self._run = client, uuid.uuid4().hex
         self._places: dict[Any, str | None] = {}
         self._take_census()
-        arguments = self._run, pack_fitness(fitness), isinstance(fitness, Launcher), timeout
+        arguments = self._run, pack_fitness(fitness), isinstance(fitness.fitness, Launcher), timeout
         # A task, unlike scattered data, is made again if the workers that hold it leave.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")

@@ -5,7 +5,6 @@ import pickle
 import queue
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property, lru_cache
@@ -14,7 +13,7 @@ from typing import Any
 import cloudpickle
 
 from gamete.evaluation.command.launcher import Launcher
-from gamete.evaluation.replies import Reply, attempt
+from gamete.evaluation.replies import Caller, Reply
 from gamete.evaluation.workers.pool import Job
 from gamete.evaluation.workers.shipping import WorkerError, pack_fitness, pack_reply, unpack_reply
 
@@ -67,7 +66,7 @@ class FuturePool(ABC):
 class ExecutorPool(FuturePool):
     """Any `concurrent.futures.Executor`. It stays open, unless it was made here for a command."""
 
-    def __init__(self, fitness: Callable[[Any], Any], workers: Executor | int, wanted: int | None):
+    def __init__(self, fitness: Caller, workers: Executor | int, wanted: int | None):
         super().__init__()
         self._is_own = isinstance(workers, int)
         self._executor = ThreadPoolExecutor(workers) if isinstance(workers, int) else workers
@@ -82,8 +81,8 @@ class ExecutorPool(FuturePool):
     def close(self) -> None:
         for future in self._tickets:
             future.cancel()
-        if isinstance(self._shipment.fitness, Launcher):
-            self._shipment.fitness.close()
+        if isinstance(self._shipment.fitness.fitness, Launcher):
+            self._shipment.fitness.fitness.close()
         if self._is_own:
             self._executor.shutdown()
 
@@ -112,7 +111,7 @@ class ExecutorPool(FuturePool):
 class Shipment:
     """A fitness that is pickled once, and only if it has to leave this process."""
 
-    def __init__(self, fitness: Callable[[Any], Any]) -> None:
+    def __init__(self, fitness: Caller) -> None:
         self.fitness = fitness
 
     @cached_property
@@ -128,7 +127,7 @@ class Chunk:
         self._id = uuid.uuid4().hex  # Some executors merge tasks that look alike.
 
     def __call__(self) -> list[Reply]:
-        return [attempt(self._shipment.fitness, solution) for solution in self._solutions]
+        return [self._shipment.fitness.call(solution) for solution in self._solutions]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Arrived, (self._shipment.packed, cloudpickle.dumps(self._solutions), self._id)
@@ -140,7 +139,7 @@ class _Arrived:
 
     def __call__(self) -> list[bytes]:
         fitness = _load(self._fitness)
-        return [pack_reply(attempt(fitness, x)) for x in pickle.loads(self._solutions)]
+        return [pack_reply(fitness.call(x)) for x in pickle.loads(self._solutions)]
 
 
 _load = lru_cache(maxsize=1)(pickle.loads)

@@ -9,6 +9,7 @@ import numpy as np
 from gamete.core import checks
 from gamete.evaluation.command.command import Command
 from gamete.evaluation.command.launcher import Launcher
+from gamete.evaluation.replies import Caller
 from gamete.evaluation.workers.futures import ExecutorPool
 from gamete.evaluation.workers.pool import Pool
 from gamete.evaluation.workers.shipping import pack_fitness
@@ -18,26 +19,28 @@ MAX_WORKERS = 1024
 
 
 def open_pool(
-    fitness: Any, layout: Layout, workers: Any, timeout: float | None, concurrency: int | None
+    caller: Caller, layout: Layout, workers: Any, timeout: float | None, concurrency: int | None
 ) -> Pool:
     """Start the workers. The caller must close them."""
+    fitness = caller.fitness
     if is_command := isinstance(fitness, Command):
         fitness = Launcher(fitness, [part.name or "x" for part in layout.parts], timeout)
         rows = np.zeros((1, layout.words), np.uint64)
         layout.draw(np.random.default_rng(0), rows)
         fitness.filled(layout.solution(rows[0]))  # A misspelt gene is refused before any call.
+    caller = caller._replace(fitness=fitness)
     dask = sys.modules.get("distributed")
     if dask and isinstance(workers, dask.Client):
         from gamete.evaluation.workers.cluster import ClusterPool
 
-        return ClusterPool(fitness, workers, timeout)
+        return ClusterPool(caller, workers, timeout)
     if isinstance(workers, Executor):
         if timeout is not None and not is_command:
             raise ValueError(
                 f"timeout cannot be enforced with workers={type(workers).__name__}, which has no"
                 " way to stop a call: give workers a number of processes, or a Dask Client"
             )
-        return ExecutorPool(fitness, workers, concurrency)
+        return ExecutorPool(caller, workers, concurrency)
     try:
         count = checks.whole("workers", 1 if workers is None else workers, 1, MAX_WORKERS)
     except TypeError:
@@ -46,7 +49,7 @@ def open_pool(
             f" not {checks.shown(workers)}"
         ) from None
     if is_command:
-        return ExecutorPool(fitness, count, concurrency)
+        return ExecutorPool(caller, count, concurrency)
     from gamete.evaluation.workers.processes import ProcessPool
 
-    return ProcessPool(pack_fitness(fitness), count, timeout)
+    return ProcessPool(pack_fitness(caller), count, timeout)

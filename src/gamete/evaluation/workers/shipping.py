@@ -25,7 +25,7 @@ def pack_fitness(fitness: Any) -> bytes:
 
 
 def pack_reply(reply: Reply) -> bytes:
-    if type(reply.value) is float:
+    if not (reply.kind or reply.extras):
         return pickle.dumps(reply[:2])
     if reply.error is not None:
         reply = reply._replace(error=_portable(reply.error, reply.message))

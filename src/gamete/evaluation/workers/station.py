@@ -11,7 +11,7 @@ import weakref
 from functools import partial
 from typing import Any
 
-from gamete.evaluation.replies import Reply, attempt
+from gamete.evaluation.replies import Reply
 from gamete.evaluation.workers.child import serve
 from gamete.evaluation.workers.fork_server import ForkServer
 from gamete.evaluation.workers.processes import ProcessPool
@@ -56,7 +56,7 @@ class Station:
 
     def evaluate(self, solutions: list[Any]) -> list[Reply]:
         if self._launcher:
-            return [attempt(self._launcher, solution) for solution in solutions]
+            return [self._launcher.call(solution) for solution in solutions]
         try:
             child = self._idle.pop()
         except IndexError:
@@ -77,7 +77,7 @@ class Station:
     def close(self) -> None:
         self._closed = True
         if self._launcher:
-            self._launcher.close()
+            self._launcher.fitness.close()
         _close_all(self._idle)  # A busy one is closed by its own task, within a tenth of a second.
         self._fork_server.close()
 

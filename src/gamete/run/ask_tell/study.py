@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 import numpy as np
 
 from gamete.core import checks
-from gamete.evaluation.outputs import has_extras, read_one
 from gamete.evaluation.replies import Reply
 from gamete.jit.arrays import Ints, Words
 from gamete.operators.breeding import block_rows
@@ -99,17 +98,16 @@ class Study:
             ValueError: The id is unknown or was told already, or the outputs are not those that
                 were declared. Nothing has changed.
         """
-        names = self._engine.queue.names
         try:
-            numbers = read_one(outputs, names)
+            numbers, extras = self._engine.queue.reader.read(outputs)
         except ValueError as error:
             cause = (
                 str(error).replace("it must return", "it must be").replace("it returned", "it has")
             )
             raise ValueError(f"the result of trial {id} is wrong: {cause}") from None
         with self._lock:
-            if has_extras(outputs, names) or not self._backlog.take(id, numbers):
-                self._report(id, Reply(outputs, 0.0))
+            if extras or not self._backlog.take(id, numbers):
+                self._report(id, Reply(numbers, 0.0, extras=extras))
 
     def fail(self, id: int, message: str = "the trial was reported as failed") -> None:
         """Report that a trial gave no result. It ranks last, and is listed in the failures."""

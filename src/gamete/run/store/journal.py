@@ -4,14 +4,12 @@ import json
 import math
 import struct
 import threading
-from collections.abc import Mapping
 from itertools import chain
 from typing import Any
 
 from gamete.core.counters import Counters
 from gamete.core.goals import Goals
 from gamete.evaluation.failures import INFINITE, NOT_A_NUMBER, REASONS
-from gamete.evaluation.outputs import read_one
 from gamete.evaluation.queue import Ticket
 from gamete.evaluation.replies import Reply
 from gamete.run.store.database import Database
@@ -49,7 +47,7 @@ class StoredJournal:
         self.held: dict[Ticket, int] = {}
         self.failure: StoreError | None = None
         self.counters = Counters()
-        self._database, self._names, self._signs = database, goals.names, goals.signs.tolist()
+        self._database, self._signs = database, goals.signs.tolist()
         self._numbers = struct.Struct(f"<{len(goals.names)}d")
         self._unwritten: list[tuple[Any, ...]] = []
         self._last = 0
@@ -65,14 +63,14 @@ class StoredJournal:
         return {"last": self._last, "held": list(self.held.values())}
 
     def record(self, ticket: Ticket, reply: Reply) -> None:
-        value, seconds = reply.value, reply.seconds
-        if type(value) is float and math.isfinite(value):
-            columns: tuple[Any, ...] = self._numbers.pack(value), None, None, None
-        elif reply.kind:
+        numbers, seconds = reply.numbers, reply.seconds
+        if reply.kind:
             message = reply.message[:_MESSAGE_LENGTH].encode(errors="replace").decode()
-            columns = None, None, reply.kind, message
+            columns: tuple[Any, ...] = None, None, reply.kind, message
+        elif not reply.extras and math.isfinite(sum(numbers)):
+            columns = self._numbers.pack(*numbers), None, None, None
         else:
-            columns = self._columns(value)
+            columns = self._columns(numbers, reply.extras)
         self.held[ticket] = self._last = self._last + 1
         self._unwritten.append((self._last, self.counters.generation, *ticket, *columns, seconds))
         if seconds >= COSTLY_SECONDS or len(self._unwritten) == _ROWS_A_STATEMENT:
@@ -84,9 +82,7 @@ class StoredJournal:
             [(packed, extras, kind, message)] = self._database.execute(query, self.held[ticket])
             if packed is None:
                 return Reply(None, 0.0, kind, message)
-            outputs = self._numbers.unpack(packed)
-            named = dict(zip(self._names, outputs, strict=True))
-            return Reply(named | read_extras(extras) if extras else outputs, 0.0)
+            return Reply(self._numbers.unpack(packed), 0.0, extras=read_extras(extras))
 
     def flush(self) -> None:
         # One statement for many rows: each statement makes a thread wait again for the GIL.
@@ -108,11 +104,8 @@ class StoredJournal:
         except StoreError as error:
             self.failure = error
 
-    def _columns(self, value: Any) -> tuple[Any, ...]:
-        outputs, extras = read_one(value, self._names), None
-        if isinstance(value, Mapping):
-            others = {name: item for name, item in value.items() if name not in self._names}
-            extras = json.dumps(encode(others)) if others else None
+    def _columns(self, outputs: list[float], others: Any) -> tuple[Any, ...]:
+        extras = json.dumps(encode(others)) if others else None
         reason: tuple[str | None, str | None] = None, None
         if any(map(math.isnan, outputs)):
             reason = REASONS[NOT_A_NUMBER]
