@@ -13,7 +13,7 @@ from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding, Selector, Survival, Variation
 from gamete.operators.defaults import default_crossover, default_mutation
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens
-from gamete.operators.sites import Sites, mutation_sites
+from gamete.operators.support.sites import Sites, mutation_sites
 from gamete.spaces.plain import PlainSpace
 from gamete.spaces.space import Space
 from gamete.spaces.traits import Alleles, EqualValues, FeatureColumns, Scale

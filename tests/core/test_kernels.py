@@ -5,9 +5,10 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 
 import gamete as gm
-from gamete.jit import kernel_cache
+from gamete.jit import dispatch, kernel_cache, steps
 from gamete.jit.kernels import kernel
 
 CALLEE = "from gamete.jit.kernels import inline\n@inline\ndef factor(): return {}\n"
@@ -41,6 +42,39 @@ def test_the_cache_is_reused_until_a_callee_in_another_file_changes(tmp_path):
         (tmp_path / "callee.py").write_text(CALLEE.format(factor))
         printed.append(python("caller.py", cwd=tmp_path))
     assert printed == [["compiling", "6"], ["6"], ["compiling", "8"]]
+
+
+def test_a_damaged_file_is_compiled_again(tmp_path):
+    (tmp_path / "caller.py").write_text(CALLER)
+    (tmp_path / "callee.py").write_text(CALLEE.format(3))
+    folder = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    python("caller.py", cwd=tmp_path, **folder)
+    (file,) = (tmp_path / "cache").rglob("*.nbc")
+    whole = file.read_bytes()
+    code = len(whole) // 8
+    for damaged in b"", whole[:-9], whole[:code] + bytes(512) + whole[code + 512 :]:
+        file.write_bytes(damaged)
+        assert python("caller.py", cwd=tmp_path, **folder) == ["compiling", "6"]
+    assert python("caller.py", cwd=tmp_path, **folder) == ["6"]
+
+
+@pytest.mark.parametrize("change", ["fields", "count", "meaning"])
+def test_another_calling_convention_is_found_and_named(monkeypatch, change):
+    lay_out = dispatch._lay_out
+
+    def otherwise(values, words, form):
+        lay_out(values, words, form)
+        if change == "count":
+            words.append(0)
+        elif change == "meaning":  # Strides in items, not in bytes.
+            words[:] = [7 if word == 56 else word for word in words]
+
+    monkeypatch.setattr(dispatch, "_lay_out", otherwise)
+    if change == "fields":
+        monkeypatch.setattr(dispatch, "_ARRAY_FIELDS", dispatch._ARRAY_FIELDS[::-1])
+    steps.require_known_convention.cache_clear()
+    with pytest.raises(RuntimeError, match="calling convention of Numba"):
+        gm.minimize(sum, gm.Bits(4), max_evals=5)
 
 
 def test_kernels_work_where_no_folder_is_writable(monkeypatch):

@@ -20,7 +20,7 @@ from gamete.jit.kernels import inline
 from gamete.jit.records import Record, record
 from gamete.jit.steps import step
 from gamete.operators.breeding import block_rows
-from gamete.operators.normal import normal
+from gamete.operators.support.normal import normal
 
 _SMALLEST = 4
 _MEMORY = 6

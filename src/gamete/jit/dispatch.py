@@ -25,6 +25,7 @@ from gamete.jit.records import Record
 
 note_source(__name__)
 _WORD = ir.IntType(64)
+_ARRAY_FIELDS = "meminfo", "parent", "nitems", "itemsize", "data", "shape", "strides"
 _entries: dict[tuple[Any, ...], tuple[int, int]] = {}
 _engines: list[Any] = []  # An engine owns its code, so it must never be freed.
 
@@ -35,7 +36,7 @@ def frame_for(dispatcher: Any, arguments: tuple[Any, ...]) -> Ints:
     _lay_out(arguments, words, form)
     # Asking Numba for the types would be most of the time that a run takes to start.
     if (entry := _entries.get(key := tuple(form))) is None:
-        entry = _entries[key] = _entry(dispatcher, tuple(map(numba.typeof, arguments)))
+        entry = _entries[key] = _entry(dispatcher, tuple(map(numba.typeof, arguments)), len(words))
     words[:2] = entry
     return np.array(words, np.int64)
 
@@ -63,15 +64,34 @@ def _lay_out(values: tuple[Any, ...], words: list[int], form: list[Any]) -> None
 
 
 @cache
-def _entry(dispatcher: Any, argument_types: tuple[Any, ...]) -> tuple[int, int]:
+def _entry(dispatcher: Any, argument_types: tuple[Any, ...], words: int) -> tuple[int, int]:
     with global_compiler_lock:
         dispatcher.compile(argument_types)
         compiled = dispatcher.overloads[argument_types]
         if compiled.signature.return_type != types.none:
             raise TypeError(f"the step {dispatcher.__name__} must return nothing")
         callee = compiled.target_context.call_conv.get_function_type(types.none, argument_types)
+        _require_layout(compiled.target_context, callee, words)
         address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
         return _trampoline(callee), address
+
+
+def unknown_convention(difference: str) -> RuntimeError:
+    return RuntimeError(
+        f"Gamete does not know the calling convention of Numba {numba.__version__}: {difference}."
+        " Upgrade Gamete, or install an earlier Numba"
+    )
+
+
+def _require_layout(context: Any, callee: Any, words: int) -> None:
+    """Refuse a kernel that would read its frame otherwise than `_lay_out` wrote it."""
+    fields = tuple(context.data_model_manager[types.int64[:]]._fields)
+    if fields != _ARRAY_FIELDS:
+        raise unknown_convention(f"an array is laid out as {', '.join(fields)}")
+    # A frame's first two words stand against the kernel's first two arguments.
+    hidden_are_pointers = all(isinstance(kind, ir.PointerType) for kind in callee.args[:2])
+    if len(callee.args) != words or not hidden_are_pointers:
+        raise unknown_convention(f"a kernel of {words} words has the type {callee}")
 
 
 def _trampoline(callee: Any) -> int:

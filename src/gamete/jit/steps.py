@@ -5,14 +5,16 @@ program, and then calls those of its steps that are in Python.
 """
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cache, partial
 from typing import Any, Generic, ParamSpec
 
 import numpy as np
 from numba.extending import overload
 
-from gamete.jit.dispatch import call_frame, call_object, frame_for, word_at
+from gamete.jit.arrays import Array
+from gamete.jit.dispatch import call_frame, call_object, frame_for, unknown_convention, word_at
 from gamete.jit.kernels import JIT, compile_lazily, kernel
+from gamete.jit.records import Count
 
 Step = Callable[[], object]
 Arguments = ParamSpec("Arguments")
@@ -61,6 +63,7 @@ class StepKernel(Generic[Arguments]):
         """Fix the arguments: arrays and records by address, numbers by value, tuples of those."""
         if not JIT:
             return partial(np.errstate(all="ignore")(self._dispatcher), *arguments)
+        require_known_convention()
         frame = frame_for(self._dispatcher, arguments)
         return CompiledSteps([frame.ctypes.data], (frame, arguments))
 
@@ -84,6 +87,22 @@ def step_around(
     closure.__qualname__ = f"{closure.__name__}.{inner.__module__}.{inner.__qualname__}"
     options = {**_STEP_OPTIONS, "_nrt": foreign, "cache": not foreign}
     return StepKernel(compile_lazily(closure, inner.__module__, **options))
+
+
+def _probe(matches: Count, array: Array, address: int, rest: tuple[float, bool, int]) -> None:
+    has_form = array.shape == (3, 5) and array.strides == (56, 8) and array.size == 15
+    matches.count = has_form and array.ctypes.data == address and rest == (0.5, True, -7)
+
+
+@cache
+def require_known_convention() -> None:
+    """See that arguments arrive as they were sent, with a step that reads no array's memory."""
+    matches, array = Count(), np.zeros((3, 7))[:, :5]
+    arguments = matches, array, array.ctypes.data, (0.5, True, -7)
+    frame = frame_for(compile_lazily(_probe, **_STEP_OPTIONS), arguments)
+    CompiledSteps([frame.ctypes.data], frame)()
+    if not matches.count:
+        raise unknown_convention("a test call received other values than it was given")
 
 
 @step
@@ -116,3 +135,16 @@ class Program:
     def __call__(self) -> None:
         for run in self._steps:
             run()
+
+
+class _Handle(int):
+    program: Program
+
+
+def handle_of(program: Program) -> Any:
+    """What `execute` takes. As a step's argument, it keeps the program alive with that step."""
+    if not JIT:
+        return program
+    handle = _Handle(program.handle)
+    handle.program = program
+    return handle

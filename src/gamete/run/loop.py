@@ -5,9 +5,8 @@ from typing import Any
 from gamete.algorithms.protocol.generation import Plan, close_batch, make_block, open_batch
 from gamete.core.counters import Batch, Control, Counters
 from gamete.core.state import Context
-from gamete.jit.handles import handle_of
 from gamete.jit.records import Count
-from gamete.jit.steps import Program, Step, execute, step
+from gamete.jit.steps import Program, Step, execute, handle_of, step
 from gamete.run.stopping import Limits, stop_reason
 
 

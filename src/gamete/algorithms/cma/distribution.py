@@ -16,7 +16,7 @@ from gamete.core.state import Context
 from gamete.jit.arrays import Floats, Ints, aligned_zeros
 from gamete.jit.kernels import arithmetic, routine
 from gamete.jit.records import Record, record
-from gamete.operators.normal import normal
+from gamete.operators.support.normal import normal
 from gamete.spaces.box import Box
 
 

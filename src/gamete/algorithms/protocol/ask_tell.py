@@ -14,10 +14,9 @@ from gamete.core.population import copy_row
 from gamete.core.ranking import sort_rows
 from gamete.core.state import Context, Generators
 from gamete.jit.arrays import Floats, Ints, Words
-from gamete.jit.handles import handle_of
 from gamete.jit.kernels import inline
 from gamete.jit.records import Record, record
-from gamete.jit.steps import Program, execute, step
+from gamete.jit.steps import Program, execute, handle_of, step
 
 #: As `cursor.wanted`: all that is left of a batch.
 THE_REST = 2**62

@@ -15,8 +15,7 @@ from gamete.core.counters import Batch
 from gamete.core.population import Population
 from gamete.core.state import Context
 from gamete.jit.arrays import Floats, Ints, Words
-from gamete.jit.handles import handle_of
-from gamete.jit.steps import Program, Step, execute, step
+from gamete.jit.steps import Program, Step, execute, handle_of, step
 from gamete.operators.breeding import block_rows
 
 #: The owner of a candidate that the outer search made itself.

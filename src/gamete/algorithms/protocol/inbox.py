@@ -9,9 +9,8 @@ import numpy as np
 from gamete.algorithms.protocol.search import Search
 from gamete.core.state import Context
 from gamete.jit.arrays import Array
-from gamete.jit.handles import handle_of
 from gamete.jit.records import Count
-from gamete.jit.steps import Program, Step, execute, step
+from gamete.jit.steps import Program, Step, execute, handle_of, step
 
 
 class Inbox:

@@ -14,9 +14,8 @@ from gamete.core.counters import Batch, Counters
 from gamete.core.population import copy_row
 from gamete.core.state import Context, Generators
 from gamete.jit.arrays import Floats, Ints, Words
-from gamete.jit.handles import handle_of
 from gamete.jit.records import Count
-from gamete.jit.steps import Program, Step, execute, step
+from gamete.jit.steps import Program, Step, execute, handle_of, step
 
 MAX_ISLANDS = 1000
 

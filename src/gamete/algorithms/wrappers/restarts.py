@@ -9,9 +9,8 @@ from gamete.algorithms.protocol.search import Search, Task
 from gamete.algorithms.wrappers.stagnation import Progress, Stagnation, forget, is_stagnant
 from gamete.core.state import Context, Generators
 from gamete.jit.arrays import Floats
-from gamete.jit.handles import handle_of
 from gamete.jit.records import Record, record
-from gamete.jit.steps import Program, execute, step
+from gamete.jit.steps import Program, execute, handle_of, step
 
 #: The least wait for a gain: so many children in all, for each member, and for each gene.
 _LEAST_WAIT, _WAIT_A_MEMBER, _WAIT_A_GENE = 500, 20, 20

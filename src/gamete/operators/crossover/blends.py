@@ -9,9 +9,9 @@ from gamete.core.counters import Batch
 from gamete.core.random import batch_stream, uniform
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
-from gamete.operators.line import Line, on_lines
 from gamete.operators.rates import Rate, check_rate
-from gamete.operators.sites import Sites, crossover_sites
+from gamete.operators.support.line import Line, on_lines
+from gamete.operators.support.sites import Sites, crossover_sites
 from gamete.spaces.numbers import Integer, Real
 
 

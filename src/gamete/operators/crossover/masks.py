@@ -17,8 +17,8 @@ from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.crossover.units import Boundary, check_boundary, length_and_unit
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens
-from gamete.operators.strings import exchange_masked
-from gamete.operators.textbook import equal_parents
+from gamete.operators.support.strings import exchange_masked
+from gamete.operators.support.textbook import equal_parents
 from gamete.spaces.bits import pack_bits
 from gamete.spaces.field_codes import as_bits
 from gamete.spaces.sequence import VARYING, length_of

@@ -7,7 +7,7 @@ from gamete.core import checks
 from gamete.jit.arrays import Array, Words
 from gamete.jit.kernels import disjoint
 from gamete.operators.crossover.segments import SegmentCrossover, segment_kernel
-from gamete.operators.textbook import check_segment, equal_parents
+from gamete.operators.support.textbook import check_segment, equal_parents
 
 
 @disjoint

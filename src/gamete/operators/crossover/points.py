@@ -17,8 +17,8 @@ from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.crossover.units import Boundary, check_boundary, length_and_unit
 from gamete.operators.rates import Rate, bind_rate, check_rate, choose_pairs
-from gamete.operators.strings import exchange
-from gamete.operators.textbook import equal_parents
+from gamete.operators.support.strings import exchange
+from gamete.operators.support.textbook import equal_parents
 from gamete.spaces.sequence import VARYING, length_of
 
 _FEW_CUTS = 16

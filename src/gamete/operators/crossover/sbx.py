@@ -16,9 +16,9 @@ from gamete.jit.intrinsics import VECTOR
 from gamete.jit.kernels import disjoint, inline, routine
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
-from gamete.operators.line import Line, on_lines
 from gamete.operators.rates import Rate, bind_rate, check_rate, choose_pairs
-from gamete.operators.sites import Sites, crossover_sites
+from gamete.operators.support.line import Line, on_lines
+from gamete.operators.support.sites import Sites, crossover_sites
 from gamete.spaces.numbers import Integer, Real
 
 # 32 random bits decide a gene: three flags, and the quantile of the spread.

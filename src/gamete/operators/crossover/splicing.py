@@ -14,7 +14,7 @@ from gamete.jit.kernels import inline
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens
-from gamete.operators.textbook import as_genes
+from gamete.operators.support.textbook import as_genes
 from gamete.spaces.sequence import VARYING, Sequence, length_of
 
 

@@ -13,9 +13,9 @@ from gamete.jit.arrays import Array
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, check_rate
-from gamete.operators.sites import GeneByGene, Sites, mutation_sites
-from gamete.operators.strings import flip_bit
-from gamete.operators.textbook import as_genes
+from gamete.operators.support.sites import GeneByGene, Sites, mutation_sites
+from gamete.operators.support.strings import flip_bit
+from gamete.operators.support.textbook import as_genes
 from gamete.spaces.bit_fields import BitFields
 from gamete.spaces.bits import Bits
 from gamete.spaces.field_codes import as_bits

@@ -6,9 +6,9 @@ from functools import partial
 from gamete.core.random import uniform
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
-from gamete.operators.line import Line, on_lines
 from gamete.operators.rates import Rate, check_rate
-from gamete.operators.sites import Sites, mutation_sites
+from gamete.operators.support.line import Line, on_lines
+from gamete.operators.support.sites import Sites, mutation_sites
 from gamete.spaces.numbers import Integer, Real
 
 

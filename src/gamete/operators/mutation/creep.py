@@ -12,9 +12,9 @@ from gamete.core.vector_math import power
 from gamete.jit.arrays import Floats
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
-from gamete.operators.line import Line, on_lines
 from gamete.operators.rates import Rate, bind_size, check_rate, check_size, rate_at
-from gamete.operators.sites import Sites, mutation_sites
+from gamete.operators.support.line import Line, on_lines
+from gamete.operators.support.sites import Sites, mutation_sites
 from gamete.spaces.numbers import Integer, Real
 from gamete.spaces.traits import Scale
 

@@ -9,10 +9,10 @@ from gamete.core import checks
 from gamete.jit.arrays import Floats
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
-from gamete.operators.line import Line, on_lines
-from gamete.operators.normal import normal
 from gamete.operators.rates import Rate, bind_size, check_rate, check_size
-from gamete.operators.sites import Sites, mutation_sites
+from gamete.operators.support.line import Line, on_lines
+from gamete.operators.support.normal import normal
+from gamete.operators.support.sites import Sites, mutation_sites
 from gamete.spaces.numbers import Integer, Real
 
 _WIDEST = 100.0  # In ranges. Any wider is just as uniform once reflected, and would lose digits.

@@ -11,7 +11,7 @@ from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.mutation.reset import redraw
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens
-from gamete.operators.sites import Sites, empty_sites, put_site
+from gamete.operators.support.sites import Sites, empty_sites, put_site
 from gamete.spaces.sequence import VARYING, Sequence, length_of
 
 

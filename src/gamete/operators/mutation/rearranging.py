@@ -16,8 +16,8 @@ from gamete.jit.kernels import inline
 from gamete.jit.steps import Step, StepKernel, step_around
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens
-from gamete.operators.strings import reverse, swap_genes
-from gamete.operators.textbook import as_genes, check_segment
+from gamete.operators.support.strings import reverse, swap_genes
+from gamete.operators.support.textbook import as_genes, check_segment
 from gamete.spaces.bit_fields import BitFields
 from gamete.spaces.bits import Bits
 from gamete.spaces.choice import Choice

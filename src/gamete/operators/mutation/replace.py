@@ -6,7 +6,7 @@ from gamete.core.population import Genes, genes_of
 from gamete.core.random import below
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
-from gamete.operators.sites import GeneByGene, Sites, mutation_sites
+from gamete.operators.support.sites import GeneByGene, Sites, mutation_sites
 from gamete.spaces.orders import Subset
 
 

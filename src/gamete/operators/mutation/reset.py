@@ -9,9 +9,9 @@ from gamete.core.random import uniform, word
 from gamete.jit.arrays import Ints
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
-from gamete.operators.line import Line, on_lines
-from gamete.operators.sites import GeneByGene, Sites, mutation_sites
-from gamete.operators.strings import flip_bit
+from gamete.operators.support.line import Line, on_lines
+from gamete.operators.support.sites import GeneByGene, Sites, mutation_sites
+from gamete.operators.support.strings import flip_bit
 from gamete.spaces.bit_fields import BitFields
 from gamete.spaces.bits import Bits
 from gamete.spaces.choice import Choice

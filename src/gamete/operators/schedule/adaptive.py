@@ -11,8 +11,8 @@ from gamete.core.ranking import better
 from gamete.jit.arrays import Floats, Ints
 from gamete.jit.steps import step
 from gamete.operators.breeding import Breeding
-from gamete.operators.normal import normal
 from gamete.operators.rates import Quantity, Schedule
+from gamete.operators.support.normal import normal
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from gamete.core.random import batch_stream, below, uniform, word
 from gamete.jit.arrays import Ints
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
-from gamete.operators.strings import flip_bit
+from gamete.operators.support.strings import flip_bit
 from gamete.problems.knapsack.knapsack import Knapsack
 from gamete.problems.knapsack.usefulness import fitting
 from gamete.problems.memetic.data import require_problem, require_space

@@ -8,7 +8,7 @@ from gamete.core import checks
 from gamete.core.random import word
 from gamete.jit.arrays import Floats
 from gamete.jit.kernels import inline
-from gamete.operators.normal import normal
+from gamete.operators.support.normal import normal
 from gamete.problems.textbook.textbook import Textbook
 from gamete.spaces.numbers import Real
 

@@ -10,7 +10,7 @@ from gamete.core.population import Genes
 from gamete.jit.arrays import Floats
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
-from gamete.operators.sites import Sites
+from gamete.operators.support.sites import Sites
 from gamete.spaces.traits import Scale
 
 _LARGEST_WHOLE = 2.0**63 - 1024
