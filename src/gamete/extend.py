@@ -13,7 +13,7 @@ from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding, Selector, Survival, Variation
 from gamete.operators.defaults import default_crossover, default_mutation
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens
-from gamete.operators.support.sites import Sites, mutation_sites
+from gamete.operators.support.loci import Loci, mutation_loci
 from gamete.spaces.plain import PlainSpace
 from gamete.spaces.space import Space
 from gamete.spaces.traits import Alleles, EqualValues, FeatureColumns, Scale
@@ -28,6 +28,7 @@ __all__ = [
     "FeatureColumns",
     "Generators",
     "Genes",
+    "Loci",
     "Moves",
     "Phase",
     "PlainSpace",
@@ -38,7 +39,6 @@ __all__ = [
     "Scale",
     "Search",
     "Selector",
-    "Sites",
     "Space",
     "Step",
     "Survival",
@@ -54,7 +54,7 @@ __all__ = [
     "genes_of",
     "happens",
     "inline",
-    "mutation_sites",
+    "mutation_loci",
     "record",
     "single_cost",
     "step",

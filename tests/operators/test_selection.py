@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import gamete as gm
-from gamete.operators.apply import Picker
+from gamete.operators.apply import BoundSelector
 from tests.support.statistics import assert_follows, evenly
 
 se = gm.selection
@@ -70,7 +70,7 @@ def test_tournaments_against_every_possible_draw(size, p):
 
 
 def draws(selector, values, rounds=3000):
-    picker = Picker(selector, values, len(values), "max", 0)
+    picker = BoundSelector(selector, values, len(values), "max", 0)
     return np.array([picker.pick() for _ in range(rounds)])
 
 

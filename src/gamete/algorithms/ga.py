@@ -19,7 +19,7 @@ from gamete.operators.breeding import Breeding, Survival, block_rows
 from gamete.operators.selection import Proportional, Random, Tournament
 from gamete.operators.slots import SelectorSlot, VariationSlot
 from gamete.operators.survival import Comma, Generational, Plus
-from gamete.operators.survival.refresh import Refresher
+from gamete.operators.survival.reevaluation import Reevaluation
 
 MAX_POPULATION = 100_000_000
 _VARIATIONS = ("crossover", "mutation", "improve")
@@ -130,9 +130,9 @@ class GA:
         cross, mutate, improve = (slots.bind_variations(s, chosen[s], breeding) for s in chosen)
         moves = Moves(Count(), np.zeros(size, np.int64), np.zeros(size, np.int64))
         survive = self.survival.bind(breeding.in_slot("survival"), elites, moves)
-        move, refresh = breeding.mover(moves), Refresher(breeding, again)
+        move, reevaluate = breeding.mover(moves), Reevaluation(breeding, again)
         vary = [breeding.inherit(population.genes), *breeding.births, *cross, *mutate]
-        judge = [*refresh.take_back, *rank(breeding, size + offspring), *breeding.after]
+        judge = [*reevaluate.take_back, *rank(breeding, size + offspring), *breeding.after]
 
         context.batch.size = size
         search = Search(
@@ -147,10 +147,10 @@ class GA:
                 update=[_admit_all(breeding, moves, again), *move, *rank(breeding, size)],
             ),
             later=Phase(
-                propose=[*breeding.before, *select, *refresh.choose],
-                vary=refresh.around(vary),
-                improve=refresh.around(improve),
-                update=[*judge, *refresh.forget, *survive, *move],
+                propose=[*breeding.before, *select, *reevaluate.choose],
+                vary=reevaluate.around(vary),
+                improve=reevaluate.around(improve),
+                update=[*judge, *reevaluate.forget, *survive, *move],
             ),
         )
         return with_restarts(search, task, context.within("restarts")) if self.restarts else search

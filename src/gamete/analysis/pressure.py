@@ -13,7 +13,7 @@ from gamete.analysis.plotted import Plotted
 from gamete.analysis.watching import MAX_BITS, SIMPLE_GA, direction_of, watch
 from gamete.core import checks
 from gamete.jit.arrays import Floats, Ints
-from gamete.operators.apply import Picker
+from gamete.operators.apply import BoundSelector
 from gamete.operators.selection import sus
 from gamete.operators.slots import SelectorSlot
 from gamete.run.results.view import GenerationView
@@ -82,7 +82,7 @@ def selection_counts(
 ) -> SelectionCounts:
     """Run a selector on one population again and again."""
     size = np.size(values)
-    picker = Picker(selector, values, max(size, 1), direction, seed)
+    picker = BoundSelector(selector, values, max(size, 1), direction, seed)
     rounds = range(checks.whole("trials", trials, 1, MAX_BITS // 8 // size))
     counts = np.array([np.bincount(picker.pick(), minlength=size) for _ in rounds])
     formula = getattr(selector, "expected_counts", lambda *_: np.full(size, math.nan))

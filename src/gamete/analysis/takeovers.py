@@ -10,7 +10,7 @@ from scipy import stats
 from gamete.analysis.plotted import Plotted
 from gamete.core import checks
 from gamete.jit.arrays import Floats, Ints
-from gamete.operators.apply import Picker
+from gamete.operators.apply import BoundSelector
 from gamete.operators.slots import SelectorSlot
 
 MAX_POPULATION = 5_000  # The chain has the square of this many entries.
@@ -57,7 +57,7 @@ def takeover(
     """
     size = checks.whole("population", population, 2, MAX_POPULATION)
     checks.number("best", best, checks.number("rest", rest), above=True)
-    picker, places = Picker(selector, np.zeros(size), size, "max", seed), np.arange(size)
+    picker, places = BoundSelector(selector, np.zeros(size), size, "max", seed), np.arange(size)
     paths = []
     for _ in range(checks.whole("runs", runs, 1)):
         path = [1]

@@ -43,10 +43,10 @@ def select(
     seed: int = 0,
 ) -> Ints:
     """The positions of `count` picks among fitness values. NaN is a failed evaluation."""
-    return Picker(selector, values, count, direction, seed).pick()
+    return BoundSelector(selector, values, count, direction, seed).pick()
 
 
-class Picker:
+class BoundSelector:
     """A selector that is bound once, to pick many times. `cost` may be changed in between."""
 
     def __init__(

@@ -11,7 +11,7 @@ from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, check_rate
 from gamete.operators.support.line import Line, on_lines
-from gamete.operators.support.sites import Sites, crossover_sites
+from gamete.operators.support.loci import Loci, crossover_loci
 from gamete.spaces.numbers import Integer, Real
 
 
@@ -32,9 +32,9 @@ class Blend:
 
     def bind(self, breeding: Breeding) -> list[Step]:
         breeding = breeding.of_genes(self, Real, Integer)
-        choose, sites = crossover_sites(breeding, self.rate, 1.0)
-        blend = partial(_blend.bind, sites, float(self.alpha))
-        return [*choose, *on_lines(breeding, sites, 2, blend)]
+        choose, loci = crossover_loci(breeding, self.rate, 1.0)
+        blend = partial(_blend.bind, loci, float(self.alpha))
+        return [*choose, *on_lines(breeding, loci, 2, blend)]
 
 
 @dataclass(frozen=True)
@@ -54,26 +54,26 @@ class Arithmetic:
 
     def bind(self, breeding: Breeding) -> list[Step]:
         breeding = breeding.of_genes(self, Real, Integer)
-        choose, sites = crossover_sites(breeding, self.rate, 1.0)
+        choose, loci = crossover_loci(breeding, self.rate, 1.0)
         weight = math.nan if self.weight is None else float(self.weight)
-        mix = partial(_mix.bind, breeding.batch, breeding.within("weight").key, sites, weight)
-        return [*choose, *on_lines(breeding, sites, 2, mix)]
+        mix = partial(_mix.bind, breeding.batch, breeding.within("weight").key, loci, weight)
+        return [*choose, *on_lines(breeding, loci, 2, mix)]
 
 
 @step
-def _blend(sites: Sites, alpha: float, a: Line, b: Line) -> None:
-    for site in range(sites.used.count):
-        lower, upper = min(a.old[site], b.old[site]), max(a.old[site], b.old[site])
+def _blend(loci: Loci, alpha: float, a: Line, b: Line) -> None:
+    for locus in range(loci.used.count):
+        lower, upper = min(a.old[locus], b.old[locus]), max(a.old[locus], b.old[locus])
         margin = alpha * (upper - lower)
-        low, high = max(lower - margin, a.low[site]), min(upper + margin, a.high[site])
-        a.new[site] = low + (high - low) * uniform(sites.streams[site], 0)
-        b.new[site] = low + (high - low) * uniform(sites.streams[site], 1)
+        low, high = max(lower - margin, a.low[locus]), min(upper + margin, a.high[locus])
+        a.new[locus] = low + (high - low) * uniform(loci.streams[locus], 0)
+        b.new[locus] = low + (high - low) * uniform(loci.streams[locus], 1)
 
 
 @step
-def _mix(batch: Batch, key: int, sites: Sites, weight: float, a: Line, b: Line) -> None:
+def _mix(batch: Batch, key: int, loci: Loci, weight: float, a: Line, b: Line) -> None:
     stream = batch_stream(key, batch.number)
-    for site in range(sites.used.count):
-        own = uniform(stream, sites.rows[site]) if math.isnan(weight) else weight
-        shift = (1 - own) * (b.old[site] - a.old[site])
-        a.new[site], b.new[site] = a.old[site] + shift, b.old[site] - shift
+    for locus in range(loci.used.count):
+        own = uniform(stream, loci.rows[locus]) if math.isnan(weight) else weight
+        shift = (1 - own) * (b.old[locus] - a.old[locus])
+        a.new[locus], b.new[locus] = a.old[locus] + shift, b.old[locus] - shift

@@ -18,7 +18,7 @@ from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, bind_rate, check_rate, choose_pairs
 from gamete.operators.support.line import Line, on_lines
-from gamete.operators.support.sites import Sites, crossover_sites
+from gamete.operators.support.loci import Loci, crossover_loci
 from gamete.spaces.numbers import Integer, Real
 
 # 32 random bits decide a gene: three flags, and the quantile of the spread.
@@ -56,9 +56,9 @@ class SBX:
         words = aligned_zeros(len(pairs) * _words_for(breeding.space.size) + VECTOR, np.uint64)
         draws = Draws(words, words.view(np.int32), aligned_zeros(2 * len(words), np.float32))
         if scale.log or scale.whole or breeding.sequence is not None:
-            choose, sites = crossover_sites(breeding, self.rate, 0.5)
-            cross = partial(_cross_lines.bind, sites, root, draws)
-            return [*choose, *on_lines(breeding, sites, 2, cross)]
+            choose, loci = crossover_loci(breeding, self.rate, 0.5)
+            cross = partial(_cross_lines.bind, loci, root, draws)
+            return [*choose, *on_lines(breeding, loci, 2, cross)]
         rates, streams = bind_rate(breeding, "rate", self.rate), np.empty(len(pairs), np.uint64)
         where = breeding.genes, scale.line_low, scale.line_high, pairs, streams
         return [_cross_rows.bind(breeding.batch, breeding.key, rates, root, *where, draws)]
@@ -168,13 +168,13 @@ def _cross_rows(
 
 
 @step
-def _cross_lines(sites: Sites, root: float, draws: Draws, a: Line, b: Line) -> None:
-    count = sites.used.count
-    for site in range(count):
+def _cross_lines(loci: Loci, root: float, draws: Draws, a: Line, b: Line) -> None:
+    count = loci.used.count
+    for locus in range(count):
         # A logarithm may round to just outside the line, where no child would ever fit.
-        a.old[site] = min(max(a.old[site], a.low[site]), a.high[site])
-        b.old[site] = min(max(b.old[site], a.low[site]), a.high[site])
-        draws.bits[site] = _low_half(sites.streams[site]) | _CROSSES
+        a.old[locus] = min(max(a.old[locus], a.low[locus]), a.high[locus])
+        b.old[locus] = min(max(b.old[locus], a.low[locus]), a.high[locus])
+        draws.bits[locus] = _low_half(loci.streams[locus]) | _CROSSES
     copy_row(a.old[:count], a.new)
     copy_row(b.old[:count], b.new)
     _draw_shifts(draws, count, root)

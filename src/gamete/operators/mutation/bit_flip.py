@@ -13,7 +13,7 @@ from gamete.jit.arrays import Array
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, check_rate
-from gamete.operators.support.sites import GeneByGene, Sites, mutation_sites
+from gamete.operators.support.loci import GeneByGene, Loci, mutation_loci
 from gamete.operators.support.strings import flip_bit
 from gamete.operators.support.textbook import as_genes
 from gamete.spaces.bit_fields import BitFields
@@ -28,8 +28,8 @@ class BitFlip(GeneByGene):
         breeding = breeding.of_genes(self, Bits, BitFields)
         space = breeding.space
         stride = 1 if breeding.sequence is None else 64  # A Sequence gives each bit a word.
-        choose, sites = mutation_sites(breeding, self.rate, space.size * space.gene_bits // stride)
-        return [*choose, _flip.bind(sites, breeding.words, stride)]
+        choose, loci = mutation_loci(breeding, self.rate, space.size * space.gene_bits // stride)
+        return [*choose, _flip.bind(loci, breeding.words, stride)]
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,9 @@ class FieldFlip:
 
     def bind(self, breeding: Breeding) -> list[Step]:
         breeding.require(self, BitFields, Bits)
-        choose, sites = mutation_sites(breeding, self.rate, breeding.space.size)
+        choose, loci = mutation_loci(breeding, self.rate, breeding.space.size)
         width, draws = breeding.space.gene_bits, int(self.max_bits)
-        return [*choose, _flip_in_fields.bind(sites, breeding.words, width, draws)]
+        return [*choose, _flip_in_fields.bind(loci, breeding.words, width, draws)]
 
 
 def flip(x: ArrayLike, positions: Iterable[int] | int) -> Array:
@@ -65,15 +65,15 @@ def flip(x: ArrayLike, positions: Iterable[int] | int) -> Array:
 
 
 @step
-def _flip(sites: Sites, words: Genes, stride: int) -> None:
-    for site in range(sites.used.count):
-        flip_bit(genes_of(words, sites.rows[site]), sites.genes[site] * stride)
+def _flip(loci: Loci, words: Genes, stride: int) -> None:
+    for locus in range(loci.used.count):
+        flip_bit(genes_of(words, loci.rows[locus]), loci.genes[locus] * stride)
 
 
 @step
-def _flip_in_fields(sites: Sites, words: Genes, width: int, draws: int) -> None:
-    for site in range(sites.used.count):
+def _flip_in_fields(loci: Loci, words: Genes, width: int, draws: int) -> None:
+    for locus in range(loci.used.count):
         for draw in range(draws):
-            bit = below(sites.streams[site], draw, 2 * width)
+            bit = below(loci.streams[locus], draw, 2 * width)
             if bit < width:
-                flip_bit(genes_of(words, sites.rows[site]), sites.genes[site] * width + bit)
+                flip_bit(genes_of(words, loci.rows[locus]), loci.genes[locus] * width + bit)

@@ -8,7 +8,7 @@ from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, check_rate
 from gamete.operators.support.line import Line, on_lines
-from gamete.operators.support.sites import Sites, mutation_sites
+from gamete.operators.support.loci import Loci, mutation_loci
 from gamete.spaces.numbers import Integer, Real
 
 
@@ -27,12 +27,12 @@ class Boundary:
 
     def bind(self, breeding: Breeding) -> list[Step]:
         breeding = breeding.of_genes(self, Real, Integer)
-        choose, sites = mutation_sites(breeding, self.rate, breeding.space.size)
-        return [*choose, *on_lines(breeding, sites, 1, partial(_jump.bind, sites))]
+        choose, loci = mutation_loci(breeding, self.rate, breeding.space.size)
+        return [*choose, *on_lines(breeding, loci, 1, partial(_jump.bind, loci))]
 
 
 @step
-def _jump(sites: Sites, line: Line) -> None:
-    for site in range(sites.used.count):
-        goes_down = uniform(sites.streams[site], 0) < 0.5
-        line.new[site] = line.low[site] if goes_down else line.high[site]
+def _jump(loci: Loci, line: Line) -> None:
+    for locus in range(loci.used.count):
+        goes_down = uniform(loci.streams[locus], 0) < 0.5
+        line.new[locus] = line.low[locus] if goes_down else line.high[locus]

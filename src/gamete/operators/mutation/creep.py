@@ -14,7 +14,7 @@ from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, bind_size, check_rate, check_size, rate_at
 from gamete.operators.support.line import Line, on_lines
-from gamete.operators.support.sites import Sites, mutation_sites
+from gamete.operators.support.loci import Loci, mutation_loci
 from gamete.spaces.numbers import Integer, Real
 from gamete.spaces.traits import Scale
 
@@ -42,38 +42,38 @@ class Creep:
     def bind(self, breeding: Breeding) -> list[Step]:
         breeding = breeding.of_genes(self, Real, Integer)
         scale = breeding.scale
-        choose, sites = mutation_sites(breeding, self.rate, breeding.space.size)
+        choose, loci = mutation_loci(breeding, self.rate, breeding.space.size)
         steps = np.zeros(1) if self.step is None else bind_size(breeding, "step", self.step)
         if not scale.whole:
-            return [*choose, *on_lines(breeding, sites, 1, partial(_move_real.bind, sites, steps))]
+            return [*choose, *on_lines(breeding, loci, 1, partial(_move_real.bind, loci, steps))]
         grid = getattr(breeding.space, "step", None)
         unit = (1 + 1e-15) / grid if grid else 1.0  # So that 0.3 / 0.1 reaches 3.
         if isinstance(self.step, numbers.Real) and self.step * unit < 1:
             raise ValueError(
                 f"step must reach the next value of {breeding.space}, unlike {self.step}"
             )
-        return [*choose, _move_whole.bind(sites, steps, unit, breeding.genes, scale)]
+        return [*choose, _move_whole.bind(loci, steps, unit, breeding.genes, scale)]
 
 
 @step
-def _move_real(sites: Sites, steps: Floats, line: Line) -> None:
-    for site in range(sites.used.count):
-        reach = rate_at(steps, sites.rows[site]) or 0.1 * (line.high[site] - line.low[site])
-        line.new[site] = line.old[site] + reach * (2 * uniform(sites.streams[site], 0) - 1)
+def _move_real(loci: Loci, steps: Floats, line: Line) -> None:
+    for locus in range(loci.used.count):
+        reach = rate_at(steps, loci.rows[locus]) or 0.1 * (line.high[locus] - line.low[locus])
+        line.new[locus] = line.old[locus] + reach * (2 * uniform(loci.streams[locus], 0) - 1)
 
 
 @step
-def _move_whole(sites: Sites, steps: Floats, unit: float, genes: Genes, scale: Scale) -> None:
-    for site in range(sites.used.count):
+def _move_whole(loci: Loci, steps: Floats, unit: float, genes: Genes, scale: Scale) -> None:
+    for locus in range(loci.used.count):
         row, gene, stream = (
-            genes_of(genes, sites.rows[site]),
-            sites.genes[site],
-            sites.streams[site],
+            genes_of(genes, loci.rows[locus]),
+            loci.genes[locus],
+            loci.streams[locus],
         )
         # Unsigned arithmetic is exact even when the bounds are the ends of the 64-bit range.
         value = np.uint64(row[gene])
         below, above = value - np.uint64(scale.low[gene]), np.uint64(scale.high[gene]) - value
-        u, reach = uniform(stream, 0), unit * rate_at(steps, sites.rows[site])
+        u, reach = uniform(stream, 0), unit * rate_at(steps, loci.rows[locus])
         size = 1 + u * np.floor(reach) if reach else power(float(below + above) + 1, u * u)
         distance = np.uint64(min(max(size, 1.0), 2.0**63))
         if not below or (above and uniform(stream, 1) < 0.5):

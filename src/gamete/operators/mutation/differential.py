@@ -14,7 +14,7 @@ from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens
 from gamete.operators.support.line import Line, on_lines
-from gamete.operators.support.sites import Sites, mutation_sites
+from gamete.operators.support.loci import Loci, mutation_loci
 from gamete.spaces.numbers import Integer, Real
 from gamete.spaces.traits import Scale
 
@@ -39,7 +39,7 @@ class Differential:
 
     def bind(self, breeding: Breeding) -> list[Step]:
         breeding.require(self, Real, Integer)
-        choose, sites = mutation_sites(breeding, self.rate, breeding.space.size)
+        choose, loci = mutation_loci(breeding, self.rate, breeding.space.size)
         chances = bind_rate(breeding, "probability", self.probability)
         members = breeding.part.genes(breeding.population.genes[: breeding.size])
         key = breeding.shared_key  # So that named genes move together too.
@@ -52,7 +52,7 @@ class Differential:
             members,
             breeding.scale,
         )
-        return [*choose, *on_lines(breeding, sites, 1, partial(move, sites))]
+        return [*choose, *on_lines(breeding, loci, 1, partial(move, loci))]
 
 
 @step
@@ -63,21 +63,21 @@ def _move(
     most: float,
     members: Genes,
     scale: Scale,
-    sites: Sites,
+    loci: Loci,
     line: Line,
 ) -> None:
     stream, size = batch_stream(key, batch.number), len(members.matrix)
     row, multiple = -1, 0.0
     ahead = behind = genes_of(members, 0)
-    for site in range(sites.used.count):
-        if sites.rows[site] != row:  # A child's sites come together.
-            row = sites.rows[site]
+    for locus in range(loci.used.count):
+        if loci.rows[locus] != row:  # A child's loci come together.
+            row = loci.rows[locus]
             child = word(stream, row)
             first = below(child, 1, size)
             ahead = genes_of(members, first)
             behind = genes_of(members, (first + 1 + below(child, 2, size - 1)) % size)
             multiple = most * uniform(child, 3) if happens(child, chances, row) else 0.0
-        gene = np.uint64(sites.genes[site])
+        gene = np.uint64(loci.genes[locus])
         a, b, offset = float(ahead[gene]), float(behind[gene]), scale.offset[gene]
         difference = np.log(a + offset) - np.log(b + offset) if scale.log else a - b
-        line.new[site] = line.old[site] + multiple * difference
+        line.new[locus] = line.old[locus] + multiple * difference

@@ -11,8 +11,8 @@ from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, bind_size, check_rate, check_size
 from gamete.operators.support.line import Line, on_lines
+from gamete.operators.support.loci import Loci, mutation_loci
 from gamete.operators.support.normal import normal
-from gamete.operators.support.sites import Sites, mutation_sites
 from gamete.spaces.numbers import Integer, Real
 
 _WIDEST = 100.0  # In ranges. Any wider is just as uniform once reflected, and would lose digits.
@@ -48,19 +48,19 @@ class Gaussian:
         sigmas = bind_size(breeding, "sigma", 0.1 if self.sigma is None else self.sigma)
         grid = 1.0 if space.log else getattr(space, "step", None) or 1.0
         unit = 0.0 if self.relative or self.sigma is None else 1 / grid
-        choose, sites = mutation_sites(breeding, self.rate, space.size)
-        return [*choose, *on_lines(breeding, sites, 1, partial(_move.bind, sites, sigmas, unit))]
+        choose, loci = mutation_loci(breeding, self.rate, space.size)
+        return [*choose, *on_lines(breeding, loci, 1, partial(_move.bind, loci, sigmas, unit))]
 
 
 @step
-def _move(sites: Sites, sigmas: Floats, unit: float, line: Line) -> None:
-    count = sites.used.count
-    for site in range(count):
-        line.new[site] = sigmas[np.uint64(min(sites.rows[site], len(sigmas) - 1))]
-    for site in range(count):  # No branch waits for a value, so this vectorises.
-        low, high, old = line.low[site], line.high[site], line.old[site]
+def _move(loci: Loci, sigmas: Floats, unit: float, line: Line) -> None:
+    count = loci.used.count
+    for locus in range(count):
+        line.new[locus] = sigmas[np.uint64(min(loci.rows[locus], len(sigmas) - 1))]
+    for locus in range(count):  # No branch waits for a value, so this vectorises.
+        low, high, old = line.low[locus], line.high[locus], line.old[locus]
         width = high - low
-        sigma = min(line.new[site] * (unit if unit else width), _WIDEST * width)
-        value = old + sigma * normal(sites.streams[site], 0)
+        sigma = min(line.new[locus] * (unit if unit else width), _WIDEST * width)
+        value = old + sigma * normal(loci.streams[locus], 0)
         mirrored = low + abs(value - low - 2 * width * np.rint(0.5 * (value - low) / width))
-        line.new[site] = value if (low <= value) & (value <= high) else mirrored
+        line.new[locus] = value if (low <= value) & (value <= high) else mirrored

@@ -11,7 +11,7 @@ from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.mutation.reset import redraw
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens
-from gamete.operators.support.sites import Sites, empty_sites, put_site
+from gamete.operators.support.loci import Loci, empty_loci, put_locus
 from gamete.spaces.sequence import VARYING, Sequence, length_of
 
 
@@ -28,7 +28,7 @@ class _Resizing:
         assert isinstance(breeding.space, Sequence)
         rates, gaps = (
             bind_rate(breeding, "probability", self.probability),
-            empty_sites(breeding.block),
+            empty_loci(breeding.block),
         )
         batch, key, least = breeding.batch, breeding.key, breeding.space.min_length
         resize = _resize.bind(batch, key, rates, breeding.words, self.change, least, gaps)
@@ -50,7 +50,7 @@ class Delete(_Resizing):
 
 @step
 def _resize(
-    batch: Batch, key: int, rates: Floats, words: Genes, change: int, least: int, gaps: Sites
+    batch: Batch, key: int, rates: Floats, words: Genes, change: int, least: int, gaps: Loci
 ) -> None:
     stream, used = batch_stream(key, batch.number), gaps.used
     used.count = 0
@@ -63,7 +63,7 @@ def _resize(
         if change > 0:
             for index in range(length, place, -1):
                 genes[index] = genes[index - 1]
-            put_site(gaps, used.count, row, place, word(child, 2))
+            put_locus(gaps, used.count, row, place, word(child, 2))
             used.count += 1
         else:
             for index in range(place + 1, length):

@@ -13,7 +13,7 @@ from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, check_rate
 from gamete.operators.support.line import Line, on_lines
-from gamete.operators.support.sites import Sites, mutation_sites
+from gamete.operators.support.loci import Loci, mutation_loci
 from gamete.spaces.numbers import Integer, Real
 
 
@@ -34,26 +34,26 @@ class Polynomial:
 
     def bind(self, breeding: Breeding) -> list[Step]:
         breeding = breeding.of_genes(self, Real, Integer)
-        choose, sites = mutation_sites(breeding, self.rate, breeding.space.size)
-        return [*choose, *on_lines(breeding, sites, 1, partial(_move.bind, sites, self.eta + 1.0))]
+        choose, loci = mutation_loci(breeding, self.rate, breeding.space.size)
+        return [*choose, *on_lines(breeding, loci, 1, partial(_move.bind, loci, self.eta + 1.0))]
 
 
 @step
-def _move(sites: Sites, order: float, line: Line) -> None:
+def _move(loci: Loci, order: float, line: Line) -> None:
     # Short loops overlap in the processor, where one long one would wait on itself.
-    count, new = sites.used.count, line.new
-    for site in range(count):
-        value, low, high = line.old[site], line.low[site], line.high[site]
-        beyond = high - value if _goes_down(sites.streams[site]) else value - low
-        new[site] = log(max(beyond / (high - low + 5e-324), 0.0))
-    for site in range(count):
-        u = uniform(sites.streams[site], 0)
-        new[site] = u + (1 - u) * exp(order * new[site])
-    for site in range(count):
-        new[site] = log(new[site]) * (1 / order)
-    for site in range(count):
-        move = (1 - exp(new[site])) * (line.high[site] - line.low[site])
-        new[site] = line.old[site] + (-move if _goes_down(sites.streams[site]) else move)
+    count, new = loci.used.count, line.new
+    for locus in range(count):
+        value, low, high = line.old[locus], line.low[locus], line.high[locus]
+        beyond = high - value if _goes_down(loci.streams[locus]) else value - low
+        new[locus] = log(max(beyond / (high - low + 5e-324), 0.0))
+    for locus in range(count):
+        u = uniform(loci.streams[locus], 0)
+        new[locus] = u + (1 - u) * exp(order * new[locus])
+    for locus in range(count):
+        new[locus] = log(new[locus]) * (1 / order)
+    for locus in range(count):
+        move = (1 - exp(new[locus])) * (line.high[locus] - line.low[locus])
+        new[locus] = line.old[locus] + (-move if _goes_down(loci.streams[locus]) else move)
 
 
 @inline

@@ -6,7 +6,7 @@ from gamete.core.population import Genes, genes_of
 from gamete.core.random import below
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
-from gamete.operators.support.sites import GeneByGene, Sites, mutation_sites
+from gamete.operators.support.loci import GeneByGene, Loci, mutation_loci
 from gamete.spaces.orders import Subset
 
 
@@ -20,14 +20,14 @@ class Replace(GeneByGene):
         breeding.require(self, Subset)
         assert isinstance(breeding.space, Subset)
         outsiders = breeding.space.count - breeding.space.size
-        choose, sites = mutation_sites(breeding, self.rate, breeding.space.size)
-        return [*choose, _replace.bind(sites, breeding.genes, outsiders)] if outsiders else []
+        choose, loci = mutation_loci(breeding, self.rate, breeding.space.size)
+        return [*choose, _replace.bind(loci, breeding.genes, outsiders)] if outsiders else []
 
 
 @step
-def _replace(sites: Sites, genes: Genes, outsiders: int) -> None:
-    for site in range(sites.used.count):
-        items, stream = genes_of(genes, sites.rows[site]), sites.streams[site]
+def _replace(loci: Loci, genes: Genes, outsiders: int) -> None:
+    for locus in range(loci.used.count):
+        items, stream = genes_of(genes, loci.rows[locus]), loci.streams[locus]
         item, place = (
             below(stream, 0, outsiders),
             below(stream, 1, len(items)),

@@ -13,7 +13,7 @@ from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 
 
-class Refresher:
+class Reevaluation:
     """Offers copies of the best `count` members after the children. With none, it has no steps.
 
     Attributes:

@@ -1,6 +1,6 @@
-"""Choosing the genes that an operator changes, as one flat list for a block of children.
+"""Choosing the loci, or places of genes, that an operator changes in a block of children.
 
-An operator is then a single loop over the list, which the compiler can often vectorise.
+An operator is then a single loop over one flat list, which the compiler can often vectorise.
 """
 
 from dataclasses import dataclass
@@ -22,8 +22,8 @@ from gamete.operators.rates import Rate, bind_rate, check_rate, happens, rate_at
 from gamete.spaces.sequence import VARYING, length_of
 
 
-class Sites(NamedTuple):
-    """Site i is gene genes[i] of child rows[i], and has the random stream streams[i]."""
+class Loci(NamedTuple):
+    """Locus i is gene genes[i] of child rows[i], and has the random stream streams[i]."""
 
     used: Count
     rows: Ints
@@ -42,42 +42,42 @@ class GeneByGene:
             check_rate("rate", self.rate)
 
 
-def empty_sites(capacity: int) -> Sites:
+def empty_loci(capacity: int) -> Loci:
     rows, genes = np.empty((2, capacity + 1), np.int64)
-    return Sites(Count(), rows, genes, np.empty(capacity + 1, np.uint64))
+    return Loci(Count(), rows, genes, np.empty(capacity + 1, np.uint64))
 
 
-def mutation_sites(breeding: Breeding, rate: Rate | None, genes: int) -> tuple[list[Step], Sites]:
+def mutation_loci(breeding: Breeding, rate: Rate | None, genes: int) -> tuple[list[Step], Loci]:
     """Choose each of a child's `genes` with probability `rate`; by default one gene a child."""
     default = breeding.space.size / breeding.layout.size / genes
     rates, steps = bind_rate(breeding, "rate", default if rate is None else rate, genes), []
     if rate is None and breeding.sequence is not None:
         rates = np.zeros(len(breeding.children))
         steps.append(_by_length.bind(breeding.batch, breeding.sequence, default * genes, rates))
-    sites = empty_sites(breeding.block * genes)
+    loci = empty_loci(breeding.block * genes)
     batch, key = breeding.batch, breeding.key
     if rate == 1:
-        choose = _choose_all.bind(batch, key, genes, sites)
+        choose = _choose_all.bind(batch, key, genes, loci)
     else:
-        choose = _choose_by_gaps.bind(batch, key, rates, genes, np.empty(256, np.int64), sites)
-    return [*steps, choose, *_within_lengths(breeding, sites, 0)], sites
+        choose = _choose_by_gaps.bind(batch, key, rates, genes, np.empty(256, np.int64), loci)
+    return [*steps, choose, *_within_lengths(breeding, loci, 0)], loci
 
 
-def crossover_sites(breeding: Breeding, rate: Rate, share: float) -> tuple[list[Step], Sites]:
+def crossover_loci(breeding: Breeding, rate: Rate, share: float) -> tuple[list[Step], Loci]:
     """Choose pairs with probability `rate`, and their genes with probability `share`.
 
-    A site's row is the first of its pair.
+    A locus's row is the first of its pair.
     """
     genes = breeding.space.size
-    sites = empty_sites(breeding.block // 2 * genes)
+    loci = empty_loci(breeding.block // 2 * genes)
     rates = bind_rate(breeding, "rate", rate)
-    choose = _choose_by_masks.bind(breeding.batch, breeding.key, rates, share, genes, sites)
-    return [choose, *_within_lengths(breeding, sites, 1)], sites
+    choose = _choose_by_masks.bind(breeding.batch, breeding.key, rates, share, genes, loci)
+    return [choose, *_within_lengths(breeding, loci, 1)], loci
 
 
-def _within_lengths(breeding: Breeding, sites: Sites, partner: int) -> list[Step]:
+def _within_lengths(breeding: Breeding, loci: Loci, partner: int) -> list[Step]:
     rows = breeding.sequence
-    return [] if rows is None else [_drop_unused.bind(sites, rows, partner)]
+    return [] if rows is None else [_drop_unused.bind(loci, rows, partner)]
 
 
 @step
@@ -88,47 +88,47 @@ def _by_length(batch: Batch, sequence: Genes, expected: float, rates: Floats) ->
 
 
 @step
-def _drop_unused(sites: Sites, sequence: Genes, partner: int) -> None:
-    used, count = sites.used, 0
-    for site in range(used.count):
-        row, gene = sites.rows[site], sites.genes[site]
+def _drop_unused(loci: Loci, sequence: Genes, partner: int) -> None:
+    used, count = loci.used, 0
+    for locus in range(used.count):
+        row, gene = loci.rows[locus], loci.genes[locus]
         a, b = genes_of(sequence, row), genes_of(sequence, row + partner)
-        put_site(sites, count, row, gene, sites.streams[site])
+        put_locus(loci, count, row, gene, loci.streams[locus])
         count += gene < min(length_of(a, VARYING), length_of(b, VARYING))
     used.count = count
 
 
 @step
-def _choose_all(batch: Batch, key: int, genes: int, sites: Sites) -> None:
-    stream, used = batch_stream(key, batch.number), sites.used
+def _choose_all(batch: Batch, key: int, genes: int, loci: Loci) -> None:
+    stream, used = batch_stream(key, batch.number), loci.used
     for row in range(batch.start, batch.stop):
         child, first = word(stream, row), (row - batch.start) * genes
         for gene in range(genes):
-            put_site(sites, first + gene, row, gene, word(child, gene))
+            put_locus(loci, first + gene, row, gene, word(child, gene))
     used.count = (batch.stop - batch.start) * genes
 
 
 @step
 def _choose_by_gaps(
-    batch: Batch, key: int, rates: Floats, genes: int, gaps: Ints, sites: Sites
+    batch: Batch, key: int, rates: Floats, genes: int, gaps: Ints, loci: Loci
 ) -> None:
     # Children that share their rate count as one long string of genes.
-    stream, used = batch_stream(key, batch.number), sites.used
+    stream, used = batch_stream(key, batch.number), loci.used
     rows = max(batch.stop - batch.start, 1) if len(rates) == 1 else 1
     used.count = 0
     for row in range(batch.start, batch.stop, rows):
         string, first = word(stream, row), used.count
-        _jump_along(string, rows * genes, rate_at(rates, row), gaps, sites)
-        for site in range(first, used.count):
-            place = sites.genes[np.uint64(site)]
+        _jump_along(string, rows * genes, rate_at(rates, row), gaps, loci)
+        for locus in range(first, used.count):
+            place = loci.genes[np.uint64(locus)]
             child = int((place + 0.5) * (1 / genes))
-            put_site(sites, site, row + child, place - child * genes, word(string, place))
+            put_locus(loci, locus, row + child, place - child * genes, word(string, place))
 
 
 @inline
-def _jump_along(string: Stream, length: int, rate: float, gaps: Ints, sites: Sites) -> None:
-    """Add the places that are chosen to `sites.genes`, with one draw for each."""
-    scale, place, drawn, used = gap_scale(rate), -1, length, sites.used
+def _jump_along(string: Stream, length: int, rate: float, gaps: Ints, loci: Loci) -> None:
+    """Add the places that are chosen to `loci.genes`, with one draw for each."""
+    scale, place, drawn, used = gap_scale(rate), -1, length, loci.used
     count = np.uint64(used.count)
     while place < length:
         run = min(int(1.1 * rate * (length - place)) // VECTOR * VECTOR + VECTOR, len(gaps))
@@ -136,7 +136,7 @@ def _jump_along(string: Stream, length: int, rate: float, gaps: Ints, sites: Sit
             gaps[index] = gap(log(uniform(string, drawn + index)), scale)
         for index in range(run):
             place = min(place + 1 + gaps[index], length)
-            sites.genes[count] = place
+            loci.genes[count] = place
             count += np.uint64(place < length)
         drawn += run
     used.count = int(np.int64(count))
@@ -144,7 +144,7 @@ def _jump_along(string: Stream, length: int, rate: float, gaps: Ints, sites: Sit
 
 @step
 def _choose_by_masks(
-    batch: Batch, key: int, rates: Floats, share: float, genes: int, sites: Sites
+    batch: Batch, key: int, rates: Floats, share: float, genes: int, loci: Loci
 ) -> None:
     stream, count = batch_stream(key, batch.number), 0
     for row in range(batch.start, batch.stop, 2):
@@ -157,16 +157,16 @@ def _choose_by_masks(
             chosen &= ~np.uint64(0) >> np.uint64(max(0, first + 64 - genes))
             while chosen:
                 gene = first + lowest_bit(chosen)
-                put_site(sites, count, row, gene, word(pair, 1 + gene))
+                put_locus(loci, count, row, gene, word(pair, 1 + gene))
                 count += 1
                 chosen &= chosen - np.uint64(1)
-    used = sites.used
+    used = loci.used
     used.count = count
 
 
 @inline
-def put_site(sites: Sites, index: int, row: int, gene: int, stream: np.uint64) -> None:
+def put_locus(loci: Loci, index: int, row: int, gene: int, stream: np.uint64) -> None:
     at = np.uint64(index)  # Unsigned, to spare the test for a negative index.
-    sites.rows[at] = row
-    sites.genes[at] = gene
-    sites.streams[at] = stream
+    loci.rows[at] = row
+    loci.genes[at] = gene
+    loci.streams[at] = stream
