@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -85,12 +85,23 @@ class Equal(Constraint):
 class Goals:
     """Checked objectives and constraints.
 
-    A row of *outputs* is what the fitness returned for `names`. The matching row of *scores* has
-    each objective times its sign, then each constraint's excess: how far the output is beyond its
-    nearer bound, which is 0 or less where the constraint holds.
+    A row of *outputs* is what the fitness returned for `outputs`: `names`, and then descriptors.
+    The matching row of *scores* has each objective times its sign, then each constraint's excess:
+    how far the output is beyond its nearer bound, which is 0 or less where the constraint holds.
+
+    Attributes:
+        descriptors: Further named numbers, which an algorithm reads through `Task.measures`.
+        vector: "residuals" or "errors", if it also reads an output of any fixed length. Unless the
+            fitness names the first objective, that is their sum of squares, or their sum.
     """
 
-    def __init__(self, objectives: Any, constraints: Any = None) -> None:
+    def __init__(
+        self,
+        objectives: Any,
+        constraints: Any = None,
+        descriptors: Iterable[str] = (),
+        vector: str | None = None,
+    ) -> None:
         self.objectives: dict[str, str] = _named("objectives", objectives, '{"cost": "min"}')
         self.constraints: dict[str, Constraint] = _named(
             "constraints", {} if constraints is None else constraints, '{"mass": gm.AtMost(2)}'
@@ -105,6 +116,8 @@ class Goals:
                     f" not {checks.shown(constraint)}"
                 )
         self.names = (*self.objectives, *self.constraints)
+        self.descriptors, self.vector = tuple(descriptors), vector
+        self.outputs = (*self.names, *self.descriptors)
         self.count = len(self.objectives)
         self.signs: Floats = np.array(
             [-1.0 if d == "max" else 1.0 for d in self.objectives.values()]

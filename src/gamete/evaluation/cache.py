@@ -60,12 +60,12 @@ class Lookup(NamedTuple):
 
 
 class Cache:
-    """Keeps the scores of the last CAPACITY evaluations."""
+    """Keeps the scores of the last `capacity` evaluations, which is a power of two."""
 
-    def __init__(self, context: Context, layout: Layout, width: int) -> None:
+    def __init__(self, context: Context, layout: Layout, width: int, capacity: int) -> None:
         self._context, self._layout = context, layout
-        self._past = new_table(context.within("past"), CAPACITY)
-        self._kept = context.array("scores", (CAPACITY, width))
+        self._past = new_table(context.within("past"), capacity)
+        self._kept = context.array("scores", (capacity, width))
 
     def steps(self, genes: Words, scores: Floats, status: Ints) -> tuple[Step, Step]:
         """For the loop: a step that looks up a block, and one that adds a finished batch.

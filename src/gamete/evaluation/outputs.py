@@ -18,6 +18,13 @@ from gamete.core import checks
 #: A call's other named outputs, or None if it has none.
 ExtraOutputs = dict[Any, Any] | None
 
+MAX_VECTOR = 100_000
+#: The first objective, for each kind of vector. BLAS would depend on the number of threads.
+_TOTALS: dict[str, Callable[[NDArray[Any]], Any]] = {
+    "residuals": lambda vector: np.square(vector).sum(),
+    "errors": np.sum,
+}
+
 # Asking what a value is like is slow, so the usual types are tried first.
 _FLOATS = frozenset({float, np.float64})
 _SEQUENCES = frozenset({tuple, list})
@@ -30,14 +37,19 @@ class OutputReader:
 
     A missing value becomes NaN, which makes its evaluation a failure. Both methods raise ValueError
     with the reason for anything that is not these outputs.
+
+    A `vector` is an output of that name, or stands in the place of the first of `names`, which is
+    then its total. It is handed on among the other outputs, unless the evaluation failed.
     """
 
-    def __init__(self, names: tuple[str, ...]) -> None:
-        self.names = names
+    def __init__(self, names: tuple[str, ...], vector: str | None = None) -> None:
+        self.names, self.vector = names, vector
         self._declared = frozenset(names)
 
     def read(self, returned: Any) -> tuple[list[float], ExtraOutputs]:
         """One solution's numbers, in the order of `names`, and copies of its other outputs."""
+        if self.vector:
+            returned = self._with_total(returned, self.vector)
         kind, extras = type(returned), None
         if kind in _FLOATS and len(self.names) == 1:
             return [float(returned)], None
@@ -58,6 +70,8 @@ class OutputReader:
         self, returned: Any, count: int
     ) -> tuple[NDArray[Any], Sequence[ExtraOutputs] | None]:
         """The numbers of `count` solutions, one row each, and each one's other outputs if any."""
+        if self.vector and (rows := self._vector_rows(returned, count)) is not None:
+            return self._rows(rows, count)
         if type(returned) is np.ndarray and returned.dtype.kind in "biuf":
             return self._matrix(returned, count), None
         if isinstance(returned, list | tuple) and not hasattr(returned, "_fields"):
@@ -96,9 +110,33 @@ class OutputReader:
         numbers = np.hstack([OutputReader((n,)).read_batch(c, count)[0] for n, c in columns])
         if not (others := self._others(named)):
             return numbers, None
-        # An output with one item a solution is split among them; any other is shared.
-        split = [_split(output, count) for output in others.values()]
-        return numbers, [dict(zip(others, row, strict=True)) for row in zip(*split, strict=True)]
+        return numbers, _by_row(others, count)
+
+    def _with_total(self, returned: Any, name: str) -> Any:
+        """Named outputs, with the vector as floats and with the first objective."""
+        named = returned if isinstance(returned, Mapping) else _labelled(returned) or {}
+        if name not in named:
+            if isinstance(returned, Mapping):
+                if any(map(_is_nan, returned.values())):
+                    return math.nan
+                raise ValueError(f"it returned no {name!r}, only {checks.shown(list(named))}")
+            places = (name, *self.names[1:])
+            items = [returned] if len(places) == 1 and returned is not None else _items(returned)
+            if len(items) != len(places):
+                if _is_nan(returned):
+                    return math.nan
+                raise ValueError(f"it must return ({', '.join(places)}): {checks.shown(returned)}")
+            named = dict(zip(places, items, strict=True))
+        vector = _vector(named[name], name)
+        with np.errstate(over="ignore", invalid="ignore"):
+            total = float(_TOTALS[name](vector))
+        return math.nan if math.isnan(total) else {self.names[0]: total, **named, name: vector}
+
+    def _vector_rows(self, returned: Any, count: int) -> Sequence[Any] | None:
+        if isinstance(returned, Mapping):
+            return _by_row(returned, count)
+        is_array = len(getattr(returned, "shape", ())) > 0
+        return list(np.asanyarray(_detached(returned))) if is_array else None
 
     def _named(self, returned: Any) -> Mapping[Any, Any] | None:
         """The outputs by name, or None if they are to be read in order."""
@@ -197,10 +235,31 @@ def _copied(value: Any) -> Any:
     """A copy that later calls cannot change. What has no copy, such as a lock, is itself."""
     if type(value) in _IMMUTABLE:
         return value
+    if type(value) is np.ndarray and value.dtype != object:
+        return value.copy()
     try:
         return copy.deepcopy(_detached(value))
     except Exception:
         return value
+
+
+def _vector(output: Any, name: str) -> NDArray[np.float64]:
+    try:
+        values = np.asanyarray(_detached(output))
+        if values.dtype.kind not in "biufO":
+            raise TypeError
+        vector: NDArray[np.float64] = np.ma.filled(values.astype(np.float64), math.nan).ravel()
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f"its {name} must be real numbers, not {checks.shown(output)}") from None
+    if not 0 < len(vector) <= MAX_VECTOR:
+        raise ValueError(f"it must return 1 to {MAX_VECTOR:,} {name}, not {len(vector):,}")
+    return vector
+
+
+def _by_row(columns: Mapping[Any, Any], count: int) -> list[dict[Any, Any]]:
+    """An output with one item a solution is split among them. Any other is shared."""
+    split = [_split(output, count) for output in columns.values()]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*split, strict=True)]
 
 
 def _split(output: Any, count: int) -> Sequence[Any]:

@@ -9,13 +9,14 @@ import numpy as np
 
 from gamete.core import checks
 from gamete.core.errors import EvaluationError, OutputError
+from gamete.core.goals import Goals
 from gamete.core.state import Context
 from gamete.evaluation.extras import Extras
 from gamete.evaluation.failures import RETURNED, FailureLog
 from gamete.evaluation.outputs import OutputReader
 from gamete.evaluation.replies import WRONG_OUTPUT, Reply, failed_with
 from gamete.jit.arrays import Floats, Ints, Words
-from gamete.jit.records import Record, record
+from gamete.jit.records import Count, Record, record
 from gamete.jit.steps import Step
 from gamete.spaces.layout import Decoder, Layout
 from gamete.spaces.space import Rows
@@ -51,17 +52,20 @@ class EvaluationQueue:
         layout: Layout,
         genes: Words,
         capacity: int,
-        names: tuple[str, ...],
+        goals: Goals,
         skip_errors: bool,
     ) -> None:
-        self.control, self.layout, self.names = context.control, layout, names
+        self.control, self.layout = context.control, layout
+        names = self.names = goals.outputs
         self.decoder = Decoder(layout, genes, capacity)
         outputs, outcomes = np.zeros((capacity, len(names))), np.zeros(capacity, np.int64)
         self.entries = Entries(self.decoder.rows, outputs, outcomes, CallsInFlight(entry=-1))
         self.log = FailureLog(context.within("failures"), layout)
         self.extras = Extras(context.state, genes)
         self._output_bytes = outputs.data
-        self.reader = OutputReader(names)
+        self.reader = OutputReader(names, goals.vector)
+        self.vectors: dict[int, Floats] = {}  #: By entry.
+        self._length = context.record("vector_length", Count()) if goals.vector else Count()
         self._row = struct.Struct(f"{len(names)}d")  # Far quicker than NumPy's assignment.
         self._genes, self._batch, self._skip_errors = genes, context.batch, skip_errors
 
@@ -103,7 +107,7 @@ class EvaluationQueue:
     def is_stopped_by(self, reply: Reply) -> bool:
         """Whether `accept` would raise."""
         if reply.error is None:
-            return reply.kind == WRONG_OUTPUT
+            return reply.kind == WRONG_OUTPUT or bool(reply.extras and self._misfit(reply.extras))
         return not (self._skip_errors and isinstance(reply.error, Exception))
 
     def _keep(self, entry: int, numbers: list[float], extras: Any) -> None:
@@ -113,8 +117,23 @@ class EvaluationQueue:
         self.entries.outcomes[entry] = RETURNED
 
     def _keep_extras(self, entry: int, extras: Any) -> None:
-        if extras:
-            self.extras.keep(self._genes[self.entries.rows.numbers[entry]], extras)
+        if not extras:
+            return
+        if self.reader.vector and self.reader.vector in extras:
+            if misfit := self._misfit(extras):
+                self.refuse(misfit, self.solution(entry))
+            self.vectors[entry] = extras[self.reader.vector]
+        self.extras.keep(self._genes[self.entries.rows.numbers[entry]], extras)
+
+    def _misfit(self, extras: Any) -> str:
+        """Why a call's vector does not fit, if it does not. The first one sets the length."""
+        name, length = self.reader.vector, self._length
+        if not name or name not in extras:
+            return ""
+        length.count = length.count or len(extras[name])
+        if len(extras[name]) == length.count:
+            return ""
+        return f"it gave {len(extras[name]):,} {name}, and an earlier call gave {length.count:,}"
 
     def raised(self, entries: range, error: Exception, given: Callable[[], Any]) -> None:
         """The fitness raised when it was `given()` these entries: fail them, or stop the run."""

@@ -75,7 +75,7 @@ def _score(outputs: Floats, signs: Floats, bounds: Floats, scores: Floats) -> in
         if index < len(signs):
             scores[index], own = _objective(value, signs[index])
             outcome = outcome if own == RETURNED else own
-        else:
+        elif index < len(scores):
             low, high = bounds[index - len(signs), 0], bounds[index - len(signs), 1]
             below = low - value if low > -math.inf else -math.inf
             scores[index] = max(below, value - high if high < math.inf else -math.inf)
@@ -84,7 +84,7 @@ def _score(outputs: Floats, signs: Floats, bounds: Floats, scores: Floats) -> in
 
 def score_rows(goals: Goals, outputs: Floats) -> Floats:
     """The scores of rows of outputs. Those of a failure are NaN."""
-    scores = np.empty(outputs.shape)
+    scores = np.empty((len(outputs), len(goals.names)))
     _score_rows(np.ascontiguousarray(outputs), goals.signs, goals.bounds, scores)
     return scores
 
@@ -115,7 +115,7 @@ def count_finished(
         if outcome == UNFINISHED:
             continue
         status[row] = SCORED
-        if outcome == RETURNED and scored.scores.shape[1] == 1:
+        if outcome == RETURNED and entries.outputs.shape[1] == 1:
             scored.scores[row, 0], outcome = _objective(entries.outputs[entry, 0], signs[0])
         elif outcome == RETURNED:
             outcome = _score(entries.outputs[entry], signs, bounds, scored.scores[row])

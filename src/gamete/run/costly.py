@@ -30,7 +30,7 @@ def start_costly(
         from gamete.evaluation.workers.opening import open_pool
 
         wanted = settings.given.get("concurrency")
-        caller = Caller(fitness, OutputReader(settings.goals.names))
+        caller = Caller(fitness, OutputReader(settings.goals.outputs, settings.goals.vector))
         pool = open_pool(caller, layout, settings.workers, settings.timeout, wanted)
         opened.enter_context(closing(pool))
         # Workers alone must not change the run of an algorithm that was named.

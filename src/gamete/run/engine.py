@@ -1,6 +1,7 @@
 """Wiring an algorithm, an evaluator and the recorders into the plans that the loop runs."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,6 +18,7 @@ from gamete.evaluation import scoring
 from gamete.evaluation.cache import Cache
 from gamete.evaluation.evaluators.plain import BatchEvaluator
 from gamete.evaluation.evaluators.pooled import PooledEvaluator
+from gamete.evaluation.measures import Measures, cache_capacity
 from gamete.evaluation.queue import REJECTED, EvaluationQueue, Evaluator
 from gamete.jit.steps import Program, Step
 from gamete.operators.custom import rewrite_each
@@ -49,7 +51,11 @@ class Engine:
         context.record("batch", context.batch)
         context.control.max_evals = settings.limits.max_evals
 
-        task = self.task = settings.task(self.caches)
+        goals, task, self.measures = settings.goals, settings.task(self.caches), None
+        if goals.descriptors or goals.vector:
+            self.measures = Measures(context.within("measures"), layout, goals)
+            task = replace(task, measures=self.measures.of)
+        self.task = task
         algorithm = settings.algorithm or default_algorithm(
             task, counters.horizon_evaluations, settings.counts_generations
         )
@@ -63,13 +69,14 @@ class Engine:
         whole_batch = evaluator is None or evaluator.whole_batch
         capacity = len(genes) if whole_batch else 1 + _QUEUE_BYTES // layout.solution_bytes
         skip_errors = settings.on_error == "skip"
-        self.queue = EvaluationQueue(
-            context, layout, genes, capacity, settings.goals.names, skip_errors
-        )
+        self.queue = EvaluationQueue(context, layout, genes, capacity, goals, skip_errors)
         self.scored = scoring.new_scored_rows(genes, scores, self.queue.entries.outputs)
         self.status = context.array("status", len(genes), np.int64)
-        width = scores.shape[1]
-        self.cache = Cache(context.within("cache"), layout, width) if self.caches else None
+        rows, width = len(genes) + len(search.genes), scores.shape[1]
+        cached = cache_capacity(goals, rows) if self.caches else 0
+        self.cache = Cache(context.within("cache"), layout, width, cached) if cached else None
+        if self.measures:
+            self.measures.reserve(rows, cached)
         self.recorder = RunRecorder(context, settings, search, self.queue)
 
         ending = self._ending()
@@ -143,6 +150,7 @@ class Engine:
             scoring.count_finished.bind(
                 queue.entries, goals.signs, goals.bounds, *shared, queue.log.rows
             ),
+            *([self.measures.adder(self.scored, queue)] if self.measures else []),
             *self.recorder.adders(self.scored, opening=opening),
             scoring.pass_settled.bind(batch, *shared),
         ]

@@ -66,7 +66,9 @@ class Settings:
 
         stops = ("max_evals", "max_generations", "max_time", "target", "patience")
         self.layout, self.given = layout, given
-        self.goals = Goals(objectives, given.get("constraints"))
+        asker = given.get("algorithm")
+        further = getattr(asker, "descriptors", ()), getattr(asker, "vector", None)
+        self.goals = Goals(objectives, given.get("constraints"), *further)
         self.limits: Limits = new_limits(self.goals.signs[0], *map(given.get, stops))
         self.has_patience = "patience" in given
         self.counts_generations = self.has_patience or "max_generations" in given

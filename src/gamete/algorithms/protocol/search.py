@@ -23,6 +23,10 @@ class Task:
         caches: A solution that is offered again costs no evaluation.
         admits: Which of these rows pass `valid`. None if there is none, or a repair comes first.
         rarely_valid: `valid` rejects nearly all random solutions.
+        measures: If the goals have descriptors or a vector: from gene rows to a row for each, with
+            its descriptors and then its vector, or NaN if it failed. It knows the candidates of an
+            update, and any solution that is read in every generation. Until a call has succeeded,
+            the vector has no columns.
     """
 
     layout: Layout
@@ -34,6 +38,7 @@ class Task:
     caches: bool = False
     admits: Callable[[Words], Bools] | None = None
     rarely_valid: bool = False
+    measures: Callable[[Words], Floats] | None = None
 
     def require_static(self, algorithm: object) -> None:
         if self.dynamic:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from numba import typeof
 from numba.core import errors, types
 from numba.extending import is_jitted, overload
 
 from gamete.core.counters import Control
+from gamete.evaluation.evaluators.plain import PlainEvaluator
 from gamete.evaluation.failures import RETURNED
 from gamete.evaluation.queue import Entries, EvaluationQueue
 from gamete.jit.arrays import Array, Floats
@@ -29,16 +31,26 @@ class CompiledEvaluator:
     caches: bool = False
 
     def bind(self, queue: EvaluationQueue) -> Step:
+        if queue.reader.vector and not is_jitted(self.function):
+            raise TypeError(f"this fitness gives one number, and no {queue.reader.vector}")
         try:
-            loop = _loop_around(self.function)
             solutions = queue.decoder.buffers[0]
             lengths = queue.layout.parts[0].space.lengths(solutions)
+            if is_jitted(self.function) and (queue.reader.vector or self._gives_names(solutions)):
+                return PlainEvaluator(self.function).bind(queue)  # Only Python reads these.
+            loop = _loop_around(self.function)
             return loop.bind(queue.entries, queue.control, solutions, lengths, self.data)
         except errors.NumbaError as error:
             raise TypeError(
                 f"the fitness {self.function.__name__} does not compile, as a function that takes a"
                 f" solution of {queue.layout.space} and returns a number: see Numba's error above"
             ) from error
+
+    def _gives_names(self, solutions: Array) -> bool:
+        kind, given = typeof(self.function), (typeof(solutions[0]),)
+        signature = kind.dispatcher.typingctx.resolve_function_type(kind, given, {})
+        returned = getattr(signature, "return_type", None)
+        return isinstance(returned, types.BaseNamedTuple | types.DictType)
 
 
 @lru_cache(maxsize=256)

@@ -29,9 +29,9 @@ class PlainEvaluator:
         # Writing through a memoryview takes a third of the time that NumPy does.
         outputs: Any = queue.entries.outputs.reshape(-1).data
         outcomes = queue.entries.outcomes.data
-        quick = _PLAIN_NUMBERS if len(queue.names) == 1 else frozenset()
+        width = -1 if queue.reader.vector else len(queue.names)  # A vector has no quick path.
+        quick = _PLAIN_NUMBERS if width == 1 else frozenset()
         row, floats = struct.Struct(f"{len(queue.names)}d"), _FLOATS.issuperset
-        width = len(queue.names)
 
         def evaluate() -> None:
             in_flight.calls = 1

@@ -35,7 +35,7 @@ class Best:
     def __init__(self, context: Context, words: int, goals: Goals) -> None:
         self.genes: Words = context.array("genes", words, np.uint64)
         self.scores: Floats = context.array("scores", len(goals.names))
-        self.outputs: Floats = context.array("outputs", len(goals.names))
+        self.outputs: Floats = context.array("outputs", len(goals.outputs))
         self.ideal: Floats = context.array("ideal", goals.count)
         self._scales = context.array("scales", len(goals.constraints))
         self._counters = context.counters

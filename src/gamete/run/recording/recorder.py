@@ -82,7 +82,7 @@ class RunRecorder:
         generation = counters.generation - (counters.evaluated_in != counters.generation)
         genes, outputs = self.solutions.front()
         others = [
-            _named(goals.names[count:], limited) | extras.of(row)
+            _named(goals.outputs[count:], limited) | extras.of(row)
             for row, limited in zip(genes, outputs[:, count:].tolist(), strict=True)
         ]
         solutions, values = list(layout.decode(genes).solutions()), outputs[:, :count].copy()
@@ -107,7 +107,7 @@ class RunRecorder:
             algorithm=self._search.algorithm,
             layout=layout,
             _recipe=self.recipe,
-            _outputs=_named(goals.names, best.outputs.tolist()) | extras.of(best.genes),
+            _outputs=_named(goals.outputs, best.outputs.tolist()) | extras.of(best.genes),
             _hall_of_fame=self.solutions.top(),
             _front_genes=genes,
         )
@@ -116,4 +116,4 @@ class RunRecorder:
 def _named(names: tuple[str, ...], outputs: list[float]) -> dict[str, float]:
     if not names:
         return {}
-    return {name: value for name, value in zip(names, outputs, strict=True) if value == value}
+    return {name: value for name, value in zip(names, outputs, strict=False) if value == value}

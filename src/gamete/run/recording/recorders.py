@@ -58,14 +58,14 @@ class Recorders:
     def replacer(self, genes: Words, scores: Floats) -> Step:
         """A step that forgets all solutions in favour of these, unless none has a score."""
         counters, goals, recorders = self._counters, self._goals, self.all
-        outputs = np.zeros((len(scores), len(goals.names)))
+        outputs = np.full((len(scores), len(goals.outputs)), math.nan)
         add = self.adder_of(genes, scores, outputs)
 
         def replace() -> None:
             if np.isnan(scores[:, 0]).all():
                 return
             best, improved_in = counters.best, counters.improved_in
-            outputs[:] = goals.outputs_of(scores)
+            outputs[:, : len(goals.names)] = goals.outputs_of(scores)
             for recorder in recorders:
                 recorder.clear()
             add()

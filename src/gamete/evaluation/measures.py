@@ -1,0 +1,89 @@
+"""The outputs that an algorithm asks for beside the scores: descriptors, and a vector.
+
+They are kept by solution, so they need not travel with a candidate through the cache, a wrapper or
+a migration, and no population has to know a vector's length before the first call.
+"""
+
+import numpy as np
+
+from gamete.core.goals import Goals
+from gamete.core.state import Context
+from gamete.evaluation import cache
+from gamete.evaluation.queue import EvaluationQueue
+from gamete.evaluation.scoring import ScoredRows
+from gamete.jit.arrays import Floats, Words
+from gamete.jit.records import Count
+from gamete.jit.steps import Step
+from gamete.spaces.layout import Layout
+
+_CACHED_VECTORS = 512  # They may be long, so a run that has them caches few solutions.
+
+
+def cache_capacity(goals: Goals, rows: int) -> int:
+    """How many solutions a search with this many rows may cache. It is a power of two."""
+    return max(_CACHED_VECTORS, _power_of_two(rows)) if goals.vector else cache.CAPACITY
+
+
+class Measures:
+    """A ring of the solutions that were last evaluated or read, each with its latest measures."""
+
+    def __init__(self, context: Context, layout: Layout, goals: Goals) -> None:
+        self._context, self._goals, self._layout = context, goals, layout
+        self._added = context.record("added", Count())
+        self._arrays, self._name = context.state.arrays, context.path + "values"
+        context.state.add(self._name, np.zeros(0), growing=True)  # Flat, as its width is unknown.
+        self._width = context.record("width", Count(count=len(goals.descriptors)))
+
+    def reserve(self, rows: int, cached: int) -> None:
+        """Outlast a cache of this size, and two generations of a search with this many rows."""
+        self._size = _power_of_two(2 * (cached + 2 * rows))
+        self._numbers = cache.Cache(self._context, self._layout, 1, self._size)  # As in `_added`.
+
+    def adder(self, scored: ScoredRows, queue: EvaluationQueue) -> Step:
+        """A step that takes in the listed rows."""
+        first, vectors = len(self._goals.names), queue.vectors
+
+        def add_scored() -> None:
+            if count := scored.rows.used.count:
+                entries = scored.entries[:count]
+                values = scored.outputs[entries, first:]
+                if self._goals.vector:
+                    values = np.hstack([values, [vectors[entry] for entry in entries.tolist()]])
+                self.add(scored.genes[scored.rows.numbers[:count]], values)
+
+        return add_scored
+
+    def add(self, genes: Words, values: Floats) -> None:
+        """Keep a row for each solution: its descriptors, and then its vector."""
+        numbers = np.arange(self._added.count, self._added.count + len(genes))
+        self._with_room(len(genes), values.shape[1])[numbers % self._size] = values
+        self._added.count += len(genes)
+        self._numbers.add(genes, numbers[:, None].astype(np.float64))
+
+    def of(self, genes: Words) -> Floats:
+        """These solutions' rows. That of a solution which failed, or is not known, is NaN."""
+        _, is_known, found = self._numbers.look_up(genes)
+        if not is_known.any():
+            return np.full((len(genes), self._width.count), np.nan)
+        numbers = found[:, 0].astype(np.int64)
+        values: Floats = self._with_room(0, self._width.count)[numbers % self._size]
+        values[~is_known] = np.nan
+        is_old = is_known & (numbers < self._added.count - self._size // 2)
+        if is_old.any():  # A long-lived parent must not drop out.
+            rows = is_old.nonzero()[0][np.unique(numbers[is_old], return_index=True)[1]]
+            self.add(genes[rows], values[rows])
+        return values
+
+    def _with_room(self, count: int, width: int) -> Floats:
+        kept = self._arrays[self._name]
+        if len(kept) and width != self._width.count:
+            raise ValueError(f"a solution must have {self._width.count} measures, not {width}")
+        self._width.count = width
+        if (needed := min(self._added.count + count, self._size)) * width > len(kept):
+            more = min(2 * needed, self._size) * width - len(kept)
+            kept = self._arrays[self._name] = np.pad(kept, (0, more))
+        return kept.reshape(-1, width)
+
+
+def _power_of_two(least: int) -> int:
+    return 1 << (least - 1).bit_length()
