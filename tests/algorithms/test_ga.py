@@ -8,7 +8,7 @@ import pytest
 
 import gamete as gm
 from gamete.evaluation.evaluators.choice import choose_evaluator
-from gamete.evaluation.replies import attempt
+from gamete.evaluation.replies import Reply
 from gamete.run.ask_tell.session import Session
 from gamete.run.engine import Engine
 from gamete.run.runner import run
@@ -169,7 +169,7 @@ def test_late_results_from_several_batches_keep_genes_and_scores_together(dynami
         waiting |= zip(ids.tolist(), engine.layout.decode(rows).solutions(), strict=True)
         told = rng.choice(list(waiting), 10, replace=False).tolist()
         for trial in told:
-            session.tell(trial, attempt(np.sum, waiting.pop(trial)))
+            session.tell(trial, Reply([waiting.pop(trial).sum()], 0.0))
     view = engine.recorder.view()
     assert (view.values == view.population.sum(axis=1)).all()
     assert view.values.mean() > 17

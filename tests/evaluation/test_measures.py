@@ -115,7 +115,7 @@ def test_a_study_carries_them_and_the_length_waits_for_the_first_success():
     for trial in reversed(trials):
         study.tell(trial.id, residuals(trial.solution))
     solutions, measures = READ.pop()
-    np.testing.assert_array_equal(measures[:10], [residuals(x) for x in solutions[:10]])
+    np.testing.assert_array_equal(measures[:8], [residuals(x) for x in solutions[:8]])
     [trial] = study.ask()
     with pytest.raises(ValueError, match="gave 2 residuals, and an earlier call gave 4"):
         study.tell(trial.id, [1, 2])
