@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
 from typer.testing import CliRunner
 
@@ -50,11 +51,56 @@ def test_an_open_route_from_a_named_start_is_printed_and_saved(stops):
     printed = solve(stops, "--start", "b", "--open", "--output", output).stdout
     assert printed.startswith("route: B > A > C > =D()\nvalue: 8\n")
     assert list(csv.reader(output.read_text("utf-8-sig").splitlines()))[1:] == [
-        ["1", "B", "0", "1"],
-        ["2", "A", "2", "3"],
-        ["3", "C", "3", "4"],
-        ["4", "'=D()", "1", ""],
+        ["1", "B", "0", "1", "1", "0"],
+        ["2", "A", "2", "3", "0", "0"],
+        ["3", "C", "3", "4", "3", "0"],
+        ["4", "'=D()", "1", "", "7", "0"],
     ]
+
+
+CUSTOMERS = """Kunde;Phone;lat;lon;Demand
+Café;+49 89 1;0;10,5;3
+=Home;007;0;11,5;1
+Depot;;0;9,5;0
+Far;12;0;12,5;2
+"""
+DEGREE = math.pi / 180 * 6371.0088
+
+
+def test_a_saved_route_keeps_the_columns_the_separator_and_the_unit(stops):
+    stops.write_bytes(CUSTOMERS.encode("cp1252"))
+    output = stops.with_name("route.csv")
+    ended = solve(stops, "--start", "Depot", "--end", "=Home", "--output", output)
+    assert ended.stdout.startswith("route: Depot > Café > Far > =Home\nvalue: 444.78")
+    assert " km\n" in ended.stdout
+    assert "line 1: the route ignores 'Demand'" in ended.stderr
+    header, *rows = csv.reader(output.read_text("utf-8-sig").splitlines(), delimiter=";")
+    assert ";".join(header) == "stop;Kunde;position;distance to next (km);Phone;lat;lon;Demand"
+    assert rows[1][:3] + rows[1][4:] == ["2", "Café", "0", "'+49 89 1", "0", "10,5", "3"]
+    assert float(rows[1][3].replace(",", ".")) == pytest.approx(2 * DEGREE)
+
+    again = stops.with_name("again.csv")
+    solve(output, "--start", "Depot", "--end", "=Home", "--output", again)
+    lines = again.read_text("utf-8-sig").splitlines()
+    assert (lines[0], lines[4]) == (";".join(header), "4;'=Home;3;;007;0;11,5;1")
+
+
+def test_a_route_is_saved_as_a_workbook(stops):
+    stops.write_text(CUSTOMERS, "utf-8")
+    output = stops.with_name("route.xlsx")
+    ended = solve(stops, "--json", "--start", "Depot", "--end", "=Home", "--output", output)
+    assert json.loads(ended.stdout)["unit"] == "km"
+    last = openpyxl.load_workbook(output).active[5]
+    assert [cell.value for cell in last[:7]] == [4, "=Home", 1, None, "007", 0, 11.5]
+    assert last[1].data_type == "s"
+
+
+def test_stops_that_no_route_joins_are_refused(stops):
+    stops.write_text("from,to,km\nHub,A,1\nHub,B,1\nHub,C,1\n")
+    ended = solve(stops, "--output", stops.with_name("route.csv"))
+    assert (ended.exit_code, ended.stdout) == (2, "")
+    assert "no route was found" in ended.stderr
+    assert not stops.with_name("route.csv").exists()
 
 
 def test_a_tsplib_tour_counts_from_one(stops):
@@ -93,8 +139,8 @@ def test_a_store_resumes_its_own_problem_and_no_other(stops):
 
 
 def test_an_encoding_can_be_named(stops):
-    stops.write_bytes("name,x,y\nCafé,0,0\n".encode("cp1252"))
-    assert json.loads(solve(stops, "--json", "--encoding", "cp1252").stdout)["names"] == ["Café"]
+    stops.write_bytes("name,x,y\nŁódź,0,0\n".encode("cp1250"))
+    assert json.loads(solve(stops, "--json", "--encoding", "cp1250").stdout)["names"] == ["Łódź"]
 
 
 def test_ctrl_c_prints_the_best_so_far_and_exits_with_130(stops, monkeypatch):

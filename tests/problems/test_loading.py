@@ -6,8 +6,8 @@ import tracemalloc
 import pytest
 
 import gamete as gm
-from gamete.problems import source
-from gamete.problems.tours import sheet
+from gamete.files import delimited
+from gamete.files import text as source
 
 
 @pytest.mark.parametrize(
@@ -18,13 +18,14 @@ from gamete.problems.tours import sheet
         ("x,y\n1,2\n", {"index": 1}, "the option 'index' does not apply to a csv file"),
         ("x,y\n1,2\n", {"encoding": "rot13"}, "cannot be read with the encoding 'rot13'"),
         ("x,y\n" + "1,2\n" * 3, {}, "more than the limit of 3 rows"),
-        ("PK\3\4\24\0", {}, "line 1: is not plain text"),
+        ("PK\3\4\24\0", {}, "cannot be read as a workbook"),
+        ("\0\1\2\0\0\3x", {}, "is not plain text"),
         ("x,y\n1,2\n" * 20, {}, "over the limit"),
     ],
 )
 def test_a_file_that_cannot_be_used_is_named(tmp_path, monkeypatch, text, options, message):
     monkeypatch.setattr(source, "MAX_BYTES", 100)
-    monkeypatch.setattr(sheet, "MAX_ROWS", 3)
+    monkeypatch.setattr(delimited, "MAX_ROWS", 3)
     (tmp_path / "letter").write_text(text)
     with pytest.raises(gm.InputError, match=f"letter.*{message}"):
         gm.problems.load(tmp_path / "letter", **options)

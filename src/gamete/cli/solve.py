@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import os
 import re
 import sys
@@ -29,11 +30,13 @@ def solve(
     max_evals: Annotated[int | None, _option("N", "Score this many solutions.")] = None,
     target: Annotated[float | None, _option("VALUE", "Stop at a value this good.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
-    output: Annotated[Path | None, _option("FILE", "Save a tour, as .csv or .tour.")] = None,
+    output: Annotated[Path | None, _option("FILE", "Save a tour: .csv, .xlsx or .tour.")] = None,
     format: Annotated[str | None, _option("NAME", "The file's format, if it is unclear.")] = None,
-    encoding: Annotated[str | None, _option("NAME", "If not Unicode, such as cp1252.")] = None,
+    encoding: Annotated[str | None, _option("NAME", "Such as cp1250, if names look wrong.")] = None,
     start: Annotated[str | None, _option("NAME", "The first stop of a tour.")] = None,
+    end: Annotated[str | None, _option("NAME", "The last stop of a tour.")] = None,
     is_open: Annotated[bool, typer.Option("--open", help="Do not return to the start.")] = False,
+    sheet: Annotated[str | None, _option("NAME", "Which of a workbook's sheets.")] = None,
     index: Annotated[int | None, _option("N", "Which of a file's problems, from 0.")] = None,
     store: Annotated[Path | None, _option("FILE", "Keep the run here, and resume it.")] = None,
     plot: Annotated[Path | None, _option("FILE", "Draw it: .png, .svg, .pdf or .html.")] = None,
@@ -44,15 +47,16 @@ def solve(
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A name must not cost the result.
-    options = {"format": format, "start": start, "open": is_open or None, "index": index}
+    options = {"format": format, "start": start, "end": end, "index": index, "sheet": sheet}
+    options["open"] = is_open or None
     given: Any = {name: value for name, value in options.items() if value is not None}
     draw = plotter(plot, file, output, store) if plot else None
     try:
-        problem = gm.problems.load(file, encoding=encoding, **given)
-        write = _writer(problem, file, output) if output else None
         budget: Any = {"max_time": max_time, "max_evals": max_evals, "target": target}
         with warnings.catch_warnings():
             warnings.showwarning = lambda text, *_, **__: print(f"gamete: {text}", file=sys.stderr)
+            problem = gm.problems.load(file, encoding=encoding, **given)
+            write = _writer(problem, file, output) if output else None
             result = gm.solve(problem, seed=seed, store=store, **budget)
     except ValueError as error:
         _refuse(_CHANGED.sub("it holds another problem", str(error)))
@@ -61,9 +65,15 @@ def solve(
             print(f"gamete: {stop}", file=sys.stderr)
             raise
         result = stop.result
+    if result.value == math.inf:
+        _refuse(
+            f"{file}: no route was found that visits each stop once by the roads that there are"
+        )
     try:
-        if output and write:
-            output.write_text(write(result.best), encoding="utf-8")
+        if write:
+            write(result.best)
+    except ValueError as error:
+        _refuse(str(error))
     except OSError as error:
         _refuse(f"{output}: cannot be written: {error.strerror}")
     finally:
@@ -74,7 +84,7 @@ def solve(
         raise typer.Exit(130)
 
 
-def _writer(problem: "gm.problems.Problem", file: Path, output: Path) -> Callable[[Any], str]:
+def _writer(problem: "gm.problems.Problem", file: Path, output: Path) -> Callable[[Any], None]:
     """Find out before the search whether its result can be saved."""
     exists = os.access(output, os.F_OK)
     if exists and output.samefile(file):
@@ -97,6 +107,7 @@ def _as_json(problem: "gm.problems.Problem", result: "gm.Result") -> str:
     return json.dumps(
         {
             "value": int(value) if value.is_integer() else value,
+            **({"unit": problem.unit} if problem.unit else {}),
             **problem.report(result.best),
             "evaluations": result.evaluations,
             "seconds": round(result.seconds, 3),
@@ -107,9 +118,10 @@ def _as_json(problem: "gm.problems.Problem", result: "gm.Result") -> str:
 
 
 def _as_text(problem: "gm.problems.Problem", result: "gm.Result") -> str:
+    unit = f" {problem.unit}" if problem.unit else ""
     # The figures come last, where a long solution does not scroll them away.
     return (
-        f"{problem.describe(result.best)}\nvalue: {result.value:.15g}\n"
+        f"{problem.describe(result.best)}\nvalue: {result.value:.15g}{unit}\n"
         f"{result.evaluations:,} evaluations in {result.seconds:.1f} s"
         f" (seed {result.seed}, stop reason: {result.stop_reason})"
     )

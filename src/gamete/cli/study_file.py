@@ -12,7 +12,7 @@ from typing import Any
 
 import gamete as gm
 from gamete.core import checks
-from gamete.problems.source import Source
+from gamete.files.text import TextFile, read_bytes
 from gamete.run.settings import Keywords, refuse_unknown
 from gamete.spaces.parts import MAX_DEPTH
 from gamete.spaces.space import Space
@@ -31,7 +31,7 @@ class StudyFile:
     def __init__(self, path: Path) -> None:
         self.path, self.folder = path, path.absolute().parent
         with self.blaming(""):
-            tables = _tables(Source.read(path))
+            tables = _tables(TextFile.decode(path, read_bytes(path)))
             for name in tables.keys() & _RUN:
                 raise ValueError(f"{name} belongs under [run]")
             refuse_unknown(tables, _TABLES, "table")
@@ -144,9 +144,9 @@ class StudyFile:
             return _made(kind, arguments)
 
 
-def _tables(source: Source) -> dict[str, Any]:
+def _tables(source: TextFile) -> dict[str, Any]:
     try:
-        tables = tomllib.loads(source.text)
+        return tomllib.loads(source.text)
     except tomllib.TOMLDecodeError as error:
         if not (place := re.search(r" \(at line (\d+), column (\d+)\)$", str(error))):
             raise
@@ -154,10 +154,6 @@ def _tables(source: Source) -> dict[str, Any]:
         rest = source.text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :]
         cause = f"{str(error)[: place.start()]} in column {place[2]}, at {rest[:30]!a}"
         raise source.error(int(place[1]), cause) from None
-    if "\ufffd" in str(tables):  # In a comment it does no harm.
-        line = source.line_at(source.text.rfind("\ufffd"))
-        raise gm.InputError.at(source.path, line, "is not in UTF-8, as TOML must be: save it so")
-    return tables
 
 
 def _classes(family: str, suits: Callable[[type], bool]) -> dict[str, type]:

@@ -7,19 +7,24 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gamete.core import checks
+from gamete.core.errors import InputError
+from gamete.files.sheet import sheets_in
+from gamete.files.text import TextFile, read_bytes
+from gamete.files.workbook import is_workbook
 from gamete.problems.assignment import qaplib
 from gamete.problems.knapsack import orlibrary
 from gamete.problems.maxsat import dimacs
 from gamete.problems.problem import Problem
-from gamete.problems.source import Source
-from gamete.problems.tours import places, tsplib
+from gamete.problems.tours import tsplib
+from gamete.problems.tours.sheets import reading as sheets
 
 
 class Format(NamedTuple):
     """A kind of file.
 
     Attributes:
-        read: A function of a Source, whose keyword-only arguments are the format's options.
+        read: A function of a TextFile, or for "csv" of its sheets. Its keyword-only arguments are
+            the format's options.
         recognises: A quick test of whether a text is of this format.
         suffixes: They decide where no format, or more than one, recognises the text.
     """
@@ -31,10 +36,11 @@ class Format(NamedTuple):
 
 FORMATS: dict[str, Format] = {
     "tsplib": Format(tsplib.read, tsplib.recognises, (".tsp", ".atsp")),
-    "csv": Format(places.read, places.recognises, (".csv", ".tsv")),
+    "csv": Format(sheets.read, sheets.recognises, (".csv", ".tsv")),
     "qaplib": Format(qaplib.read, qaplib.recognises, (".dat", ".qap")),
     "knapsack": Format(orlibrary.read, orlibrary.recognises, (".mkp",)),
-    "cnf": Format(dimacs.read_cnf, dimacs.recognises_cnf, (".cnf",)),
+    # CNF is known by its `p` line alone.
+    "cnf": Format(dimacs.read_cnf, lambda _: False, (".cnf",)),
     "wcnf": Format(dimacs.read_wcnf, dimacs.recognises_wcnf, (".wcnf",)),
 }
 
@@ -50,7 +56,7 @@ def load(
 
     Args:
         path: It is unpacked if its name ends in .gz, .bz2 or .xz.
-        encoding: Such as "cp1252". By default UTF-8, or what a byte-order mark says.
+        encoding: Such as "cp1250", for a text that is in neither Unicode nor Windows-1252.
         format: Settles a file that cannot be recognised.
         **options: Those of the file's format, such as `start` and `open` for a tour.
 
@@ -59,15 +65,27 @@ def load(
     """
     if format is not None:
         checks.one_of("format", format, FORMATS)
-    source = Source.read(Path(path), encoding)
-    name = format or _recognise(source)
+    path = Path(path)
+    name, content = _content(path, format, encoding)
     read = FORMATS[name].read
     for option in options.keys() - list(inspect.signature(read).parameters)[1:]:
-        raise source.error(None, f"the option {option!r} does not apply to a {name} file")
-    return read(source, **options)
+        raise InputError.at(path, None, f"the option {option!r} does not apply to a {name} file")
+    return read(content, **options)
 
 
-def _recognise(source: Source) -> str:
+def _content(path: Path, format: str | None, encoding: str | None) -> tuple[str, Any]:
+    """A file's format, and what that format's reader takes."""
+    data = read_bytes(path)
+    if not is_workbook(data) or format not in (None, "csv"):
+        source = TextFile.decode(path, data, encoding)
+        if (name := format or _recognise(source)) != "csv":
+            return name, source
+    return "csv", sheets_in(path, data, encoding)
+
+
+def _recognise(source: TextFile) -> str:
+    if declared := dimacs.declared_format(source.text):
+        return declared
     by_text = [name for name, kind in FORMATS.items() if kind.recognises(source.text)]
     by_suffix = [name for name, kind in FORMATS.items() if source.suffix in kind.suffixes]
     for names in (by_text, [name for name in by_text if name in by_suffix], by_text or by_suffix):

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from gamete.algorithms.protocol.search import Algorithm
+from gamete.core import checks
 from gamete.evaluation.evaluators.choice import CompiledFitness
 from gamete.jit.kernels import kernel
 from gamete.run.settings import Keywords
@@ -21,6 +22,7 @@ class Problem(CompiledFitness):
 
     direction: Literal["min", "max"] = "min"
     dynamic = False  # Whether the fitness changes over time.
+    unit: str | None = None  # Of its value, such as "km".
 
     def __call__(self, solution: Any) -> float:
         """The value of a solution. Raises ValueError if it is not in the space."""
@@ -55,9 +57,22 @@ class Problem(CompiledFitness):
         """The same for a person to read."""
         return "\n".join(f"{name}: {value}" for name, value in self.report(solution).items())
 
-    def writer(self, path: Path) -> Callable[[Any], str]:
-        """A function from a solution to this file's text. Raises ValueError if there is none."""
+    def writer(self, path: Path) -> Callable[[Any], None]:
+        """A function that saves a solution in this file. Raises ValueError if there is none."""
         raise ValueError("only a tour can be saved as a file: use --json")
+
+
+def require_problem(problem: object, kind: type[Problem], argument: str = "problem") -> None:
+    """Refuse to build a part, such as a local search, on another kind of problem."""
+    if not isinstance(problem, kind):
+        name = kind.__name__.removesuffix("Instance")
+        raise TypeError(f"{argument} must be a gm.problems.{name}, not {checks.shown(problem)}")
+
+
+def require_space(part: object, problem: Problem, space: object) -> None:
+    """Refuse to let a part that is built on a problem work on another space."""
+    if space != problem.space:
+        raise TypeError(f"{type(part).__name__} serves its problem's {problem.space}, not {space}")
 
 
 @cache

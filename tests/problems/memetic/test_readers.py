@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 import gamete as gm
 from gamete.cli import app
-from gamete.problems.memetic import numerals
+from gamete.files import number_stream
 from tests.problems.memetic import plain
 
 A, B = [[1, 2, 0], [5, 0, 3], [0, 7, 0]], [[4, 1, 9], [2, 0, 6], [8, 3, 0]]
@@ -53,6 +53,57 @@ def test_knapsacks(load, text):
     assert second.capacities.tolist() == [3, 4]
 
 
+CAPACITIES_FIRST = "2 3\n5 2 4\n3 4\n1 1 3\n2 2 1\n7\n"
+PROSE = f"""Some problems, from 1990.
++++++
+EXAMPLE
+1 1 // sizes
++++++
+problem A.DAT
+
++++++
+1 2
+8 9
+5
+4 4
+9
++++++
+problem B.DAT
++++++
+{CAPACITIES_FIRST}"""
+
+
+@pytest.mark.parametrize(
+    ("text", "index"),
+    [
+        (CAPACITIES_FIRST, 0),
+        (CAPACITIES_FIRST.replace("\n", " // a note\n"), 0),
+        (" ".join(CAPACITIES_FIRST.split()), 0),
+        ("\n".join(CAPACITIES_FIRST.split()), 0),
+        ("2\n" + 2 * CAPACITIES_FIRST, 1),
+        ("3 2\n0\n5 2 4\n1 1 3\n2 2 1\n3 4\n", 0),
+        ("3 2 0 5 2 4 1 1 3 2 2 1 3 4", 0),
+        (PROSE, 1),
+    ],
+)
+def test_the_two_layouts_of_a_knapsack_are_told_apart(load, text, index):
+    problem = load(text, index=index)
+    assert problem.profits.tolist() == [5, 2, 4]
+    assert problem.weights.tolist() == [[1, 1, 3], [2, 2, 1]]
+    assert problem.capacities.tolist() == [3, 4]
+
+
+def test_prose_is_skipped_but_a_fault_below_it_keeps_its_line(load):
+    assert load(PROSE).origin == (0, 2)
+    with pytest.raises(gm.InputError, match="line 20: 'x' is not a number"):
+        load(PROSE.replace("1 1 3", "1 x 3"), index=1)
+
+
+def test_a_knapsack_that_reads_two_ways_is_refused(load):
+    with pytest.raises(gm.InputError, match="which of these two numbers counts the items"):
+        load("2 2 9 9 9 9 1 1 1 8 8")
+
+
 def test_one_knapsack_needs_no_count(load):
     alone = load(KNAPSACKS[KNAPSACKS.index("3 2 0") :])
     assert (alone.profits.tolist(), alone.capacities.tolist()) == ([1.5, 2, 4], [3, 4])
@@ -63,6 +114,8 @@ def test_one_knapsack_needs_no_count(load):
     [
         *((text, ([[1, -2], [2, 3], [-1], [-3]], [1] * 4, [])) for text in as_saved(CNF)),
         *((text, WEIGHTED) for text in [*as_saved(OLD), *as_saved(NEW), "A title\n" + OLD]),
+        ("p cnf 3 2\n1 -2 0\n2 3\n", ([[1, -2], [2, 3]], [1, 1], [])),
+        *((text.removesuffix(" 0\n"), WEIGHTED) for text in (OLD, NEW)),
         ("p wcnf 3 3\n99 1 0\n0 0\n5 0\n", ([[1], []], [99, 5], [])),
         ("7 1 -3 0\n2 2 2 0\n", ([[1, -3], [2]], [7, 2], [])),
         (f"p wcnf 3 2 {2**63}\n{2**63} 1 0\n{2**52} 2 0\n", ([[2]], [2**52], [[1]])),
@@ -91,7 +144,8 @@ def test_a_format_settles_clauses_without_a_header(load):
         ("knapsack", "2 2 1", "2 -2 1", "line 9: the weights of problem 1: -2 is not from 0"),
         ("knapsack", "2\n2 1", "3\n2 1", "line 10: the file ends in the number of items"),
         ("knapsack", "2\n2 1", "1\n2 1", "line 6: 14 more numbers follow"),
-        ("cnf", "-3 0\n%\n0", "-3", "line 6: the last clause does not end with 0"),
+        ("cnf", "-1 0\n-3 0\n%\n0", "-1", "line 2: the header says 4 clauses, and the file has 3"),
+        ("wcnf", "11 -3 0", "11", "line 6: the last clause is only a weight"),
         ("cnf", "-3 0", "", "line 2: the header says 4 clauses, and the file has 3"),
         ("cnf", "-3 0", "-4 0", "line 6: variable 4 is too high: the header says 3"),
         ("cnf", "-3 0", "h 3 0", "line 6: h may only begin a weighted clause"),
@@ -106,7 +160,7 @@ def test_a_format_settles_clauses_without_a_header(load):
     ],
 )
 def test_a_fault_is_named_with_its_line(load, monkeypatch, format, old, new, message):
-    monkeypatch.setattr(numerals, "_CHUNK", 7)
+    monkeypatch.setattr(number_stream, "_CHUNK", 7)
     with pytest.raises(gm.InputError, match=f"problem, {message}"):
         load(FILES[format].replace(old, new), format=format)
 

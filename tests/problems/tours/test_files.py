@@ -8,6 +8,7 @@ import pytest
 
 import gamete as gm
 from gamete.problems import Tour
+from tests.files.workbooks import ods, xlsx
 
 CITIES = """NAME : box
 TYPE : TSP
@@ -122,6 +123,8 @@ FORMS = [
     lambda text: text,
     lambda text: text.replace(",", ";").replace(".", ","),
     lambda text: text.replace(",", "\t"),
+    lambda text: text.encode("cp1252"),
+    lambda text: "sep=;\n" + text.replace(",", ";"),
     lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     lambda text: text.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     lambda text: ("\ufeff" + text).encode("utf-16-be"),
@@ -182,17 +185,17 @@ def test_latitude_and_longitude_give_kilometres(load, text):
         ("x,y,X\n1,2,3", "line 1: both 'x' and 'X' could be the x"),
         ("name,x,y", "line 1: there must be 1 to"),
         ("name,x,y\na,1,5,2,5", "line 2: there are 5 cells, and the header has 3"),
-        ("name,x,y\na,1,2\nb,3", "line 3: a number is missing"),
-        ("name;x;y\na;1.234;2", "line 2: '1.234' could be 1.234 or 1234"),
-        ("name;x;y\na;1,5;2,5\nb;1.5;2", "line 3: '1.5' is not a number with the same decimal"),
-        ("name,lat,lon\na,120,40", "line 2: the latitude 120 is not within"),
+        ("name,x,y\na,1,2\nb,3", "line 3, column 'y': a number is missing"),
+        ("name;x;y\na;1.234;2", "line 2, column 'x': '1.234' could be 1.234 or 1234"),
+        (
+            "name;x;y\na;1,5;2,5\nb;1.5;2",
+            "line 3, column 'x': '1.5' is not a number with the same decimal",
+        ),
+        ("name,lat,lon\na,120,40", "line 2, column 'lat': the latitude 120 is not within"),
         (STOPS + "Total,1196.75,6.5", "line 5: is this a stop or a row of totals"),
-        (STOPS.encode("cp1252"), "line 3: 'Caf.' .*'CSV UTF-8'.* --encoding cp1252"),
-        (TABLE.encode("cp1252"), "line 3: 'Caf.' .* --encoding cp1252"),
-        ("lat,lon\n1° N,2° E".encode("cp1252"), "line 2: .* --encoding cp1252"),
         (TABLE.replace("Pier,5,6,0\n", ""), "line 1: a row is missing"),
         (TABLE.replace("Pier,5", "Peer,5"), "line 1: no column is named 'Peer'"),
-        (TABLE.replace("5,6", ",6"), "line 4: a number is missing"),
+        (TABLE.replace("5,6", ",6"), "line 4, column 'Mill': a number is missing"),
         (",5,7\n5,,3\n7,3,", "line 1: are these names or distances"),
         ("0,0,0\n5,0,0\n7,3,0", "line 1: one half of the table is all 0"),
     ],
@@ -225,3 +228,105 @@ def test_any_damage_gives_a_problem_or_a_clear_error(load, text):
         assert result.value == tour(result.best) < np.inf
         outcomes.add("solved")
     assert outcomes == {"1 line", "solved"}
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "second", "names"),
+    [
+        ("Company,City", "Acme,Ulm", "Bolt,Kiel", ["Acme", "Bolt"]),
+        ("City name,Company", "Ulm,Acme", "Kiel,Bolt", ["Acme", "Bolt"]),
+        ("Bäckerei,City", "Acme,Ulm", "Bolt,Kiel", ["Acme", "Bolt"]),
+        ("City,Bäckerei", "Ulm,Acme", "Ulm,Bolt", ["Acme", "Bolt"]),
+        (",Kunde", "0,Acme", "1,Bolt", ["Acme", "Bolt"]),
+        ("Notes,Town", "ring twice,Ulm", "dog,Kiel", ["Ulm", "Kiel"]),
+        ("Company,Name", "Acme,7", "Bolt,8", ["7", "8"]),
+        ("id,notes", "7,", "8,", ["7", "8"]),
+    ],
+)
+def test_the_column_that_names_the_stops(load, header, first, second, names):
+    assert load(f"{header},Lat,Lon\n{first},48,10\n{second},54,10").names == names
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'name,where\na,"0.0, -10.125"\nb,"0, 79.875"',
+        "name,coordinates\na,0.0, -10.125\nb,0.0, 79.875",
+        "name;Koordinaten;phone\na;0.0, -10.125;089 1234\nb;0.0,79.875;089 1235",
+        "Lat/Long;name\n0,0, -10,125;a\n0,0, 79,875;b",
+        "name\tlon, lat\na\t(-10.125, 0.0)\nb\t(79.875, 0.0)",
+        "name;GPS\na;0.0° N, 10.125° W\nb;0.0° N, 79.875° E".encode("cp1252"),
+    ],
+)
+def test_a_pair_of_coordinates_in_one_cell(load, text):
+    tour = load(text, open=True)
+    assert (tour.names, tour.unit) == (["a", "b"], "km")
+    assert tour([0, 1]) == pytest.approx(np.pi / 2 * 6371.0088)
+
+
+@pytest.mark.parametrize("form", FORMS[:6])
+def test_a_list_of_distances(load, form):
+    tour = load(
+        form("From,To,Minutes,km\nMill,Café,9,1.5\nPier,mill,9,2\nCafé,Pier,9,4\nCafé,Mill,9,3")
+    )
+    assert (tour.names, tour.unit) == (["Mill", "Café", "Pier"], "km")
+    assert tour.metric.table.tolist() == [[0, 1.5, 2], [3, 0, 4], [2, 4, 0]]
+
+
+def test_a_route_avoids_the_roads_that_are_missing(load):
+    table = ",a,b,c,d\na,inf,9,inf,9\nb,9,inf,9,1\nc,inf,9,inf,9\nd,9,1,9,inf"
+    with pytest.warns(UserWarning, match="without a distance: 1, such as 'a' and 'c'"):
+        listed = load("from,to,km\na,b,9\nb,c,9\nc,d,9\nd,a,9\nb,d,1")
+    for tour in (load(table), load(table.replace("inf", "∞"), "roads.txt"), listed):
+        assert (gm.solve(tour, seed=1).value, tour([0, 2, 1, 3])) == (36, np.inf)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\ta\tb\tc\na\t0\t500\t1.200\nb\t500\t0\t400\nc\t1.200\t400\t0", "could be 1.2 or 1200"),
+        ("from,to,km\na,b,1\na,b,2", "line 3, column 'km': an earlier row gives this leg as 1"),
+        ("from,to,km,miles\na,b,8,5", "both 'km' and 'miles' could be the distance"),
+        ("from,to,km\na,,1", "line 2, column 'to': a name is missing"),
+        ("from,to,km\na,b,-1", "line 2, column 'km': -1 is not a distance"),
+        ("name;GPS\na;1.5, 2.5\nb;Ulm", "line 3, column 'GPS': 'Ulm' is not two coordinates"),
+    ],
+)
+def test_other_faults_of_a_sheet(load, text, message):
+    with pytest.raises(gm.InputError, match=message):
+        load(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name,x,y,Demand (kg),tw_start\na,1,2,3,8:00", r"ignores 'Demand \(kg\)', 'tw_start'"),
+        ("name,lat,lon\na,48,11\nb,0,0\nc,52,13", "line 3: 'b' is at 0, 0, far from all other"),
+        ("name,x,y\na,691000,5334000\nb,0,0\nc,692000,5335000", "line 3: 'b' is at 0, 0"),
+    ],
+)
+def test_what_a_route_cannot_honour_is_said(load, text, message):
+    with pytest.warns(UserWarning, match=message):
+        load(text)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_depot_at_the_origin_and_plain_columns_need_no_warning(load):
+    load("name,x,y,phone,demand\nDepot,0,0,1,\na,10,10,2,\nb,14,12,3,")
+
+
+def test_workbooks(tmp_path):
+    stops = [["name", "x (m)", "y (m)"], ["a", 0, 1.234], ["b", 500, 1.234]]
+    table = [[None, "a", "b"], ["a", 0, 1.234], ["b", 2, 0]]
+    for path in (xlsx(tmp_path / "a.xlsx", Notes=[["Hi"]], May=stops), ods(tmp_path / "b", stops)):
+        tour = gm.problems.load(path)
+        assert (tour.names, tour([0, 1]), tour.unit) == (["a", "b"], 1000, "m")
+    both = xlsx(tmp_path / "c.xlsx", May=stops, June=table)
+    assert gm.problems.load(both, sheet="june")([0, 1]) == 3.234
+    with pytest.raises(gm.InputError, match=r"name one of \['May', 'June'\] with --sheet"):
+        gm.problems.load(both)
+
+
+def test_unicode_text_is_recognised_without_a_suffix_to_tell(load):
+    tour = load(TABLE.replace(",", "\t").encode("utf-16"), "table.txt")
+    assert tour.names == ["Mill", "Café", "Pier"]

@@ -42,6 +42,10 @@ ROUTES = [
     {"start": -1},
     {"open": True},
     {"open": True, "start": -1},
+    {"end": 0},
+    {"start": -1, "end": 0},
+    {"start": 1, "end": 0, "fixed": [(2, 0), (1, 3)]},
+    {"end": 0, "fixed": [(3, 2), (2, 0)]},
     {"fixed": [(0, 2), (2, 1)]},
     {"fixed": [(0, 2), (3, 1)], "open": True, "start": 0},
 ]
@@ -50,8 +54,9 @@ ROUTES = [
 @pytest.mark.parametrize("route", ROUTES, ids=str)
 @pytest.mark.parametrize("kind", ["points", "crowded", "symmetric", "asymmetric"])
 def test_both_searches_find_what_trying_every_order_finds(kind, route):
-    edges, closed = route.get("fixed", []), not route.get("open")
-    for count in range(4 if edges else 1, 8):
+    edges, end = route.get("fixed", []), route.get("end")
+    closed = not route.get("open") and end is None
+    for count in range(4 if edges else 1 if end is None else 2, 8):
         rng, points = np.random.default_rng(count), scattered(count, count)
         points[2:] = points[2:] if kind != "crowded" else points[-1]
         matrix, cities = distances(points), {"points": points}
@@ -64,7 +69,9 @@ def test_both_searches_find_what_trying_every_order_finds(kind, route):
         allowed = {
             order: length(matrix, order, closed)
             for order in itertools.permutations(range(count))
-            if start in (None, order[0]) and has_edges(order, edges, closed, kind == "asymmetric")
+            if start in (None, order[0])
+            and end in (None, order[-1])
+            and has_edges(order, edges, closed, kind == "asymmetric")
         }
         for algorithm in (EAX(tour), gm.GA(20, improve=OrOpt(tour))):
             result = gm.solve(tour, algorithm=algorithm, max_generations=5, seed=1)
@@ -211,7 +218,9 @@ def test_a_repair_reaches_the_result():
 
 
 def test_parts_refuse_work_that_is_not_their_own():
-    with pytest.raises(TypeError, match=r"OrOpt serves its tour's Permutation\(n_or_items=300\)"):
+    with pytest.raises(
+        TypeError, match=r"OrOpt serves its problem's Permutation\(n_or_items=300\)"
+    ):
         gm.minimize(sum, gm.Permutation(5), algorithm=gm.GA(improve=OrOpt(TOUR)))
     with pytest.raises(ValueError, match="only minimise its own Tour"):
         gm.minimize(sum, TOUR.space, algorithm=EAX(TOUR, 4))

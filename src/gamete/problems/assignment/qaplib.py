@@ -1,9 +1,9 @@
 """QAPLIB's files: n, and then two n-by-n matrices."""
 
+from gamete.files.number_stream import NumberStream, leading_lines, without_notes
+from gamete.files.text import TextFile
 from gamete.problems.assignment.assignment import MAX_FACILITIES, Assignment
 from gamete.problems.memetic.data import MAX_NUMBER
-from gamete.problems.memetic.numerals import Numerals, leading_lines, without_notes
-from gamete.problems.source import Source
 
 _MAX_CHARACTERS = 50 * MAX_FACILITIES**2
 
@@ -17,17 +17,17 @@ def recognises(text: str) -> bool:
     return words == _header(len(lines[0]), words, cells) + cells
 
 
-def read(source: Source) -> Assignment:
-    numerals = Numerals(source)
-    size = numerals.count(0, "the number of facilities", MAX_FACILITIES)
-    cells, total = size * size, len(numerals.values)
-    first_line = sum(numerals.line_of(index) == numerals.line_of(0) for index in range(4))
+def read(source: TextFile) -> Assignment:
+    stream = NumberStream(source)
+    size = stream.count(0, "the number of facilities", MAX_FACILITIES)
+    cells, total = size * size, len(stream.values)
+    first_line = sum(stream.line_of(index) == stream.line_of(0) for index in range(4))
     start = _header(first_line, total, 2 * cells)
-    flows = numerals.take(start, cells, "the first matrix", -MAX_NUMBER, MAX_NUMBER)
-    distances = numerals.take(start + cells, cells, "the second matrix", -MAX_NUMBER, MAX_NUMBER)
+    flows = stream.take(start, cells, "the first matrix", -MAX_NUMBER, MAX_NUMBER)
+    distances = stream.take(start + cells, cells, "the second matrix", -MAX_NUMBER, MAX_NUMBER)
     if extra := total - start - 2 * cells:
         cause = f"{extra:,} more numbers follow the two {size}-by-{size} matrices"
-        raise numerals.error(start + 2 * cells, cause)
+        raise stream.error(start + 2 * cells, cause)
     return Assignment(flows.reshape(size, size), distances.reshape(size, size))
 
 

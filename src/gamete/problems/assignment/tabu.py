@@ -22,8 +22,8 @@ from gamete.problems.assignment.swaps import (
     rescore,
     swap,
 )
-from gamete.problems.memetic.data import require_problem, require_space
 from gamete.problems.memetic.turns import in_turns
+from gamete.problems.problem import require_problem, require_space
 
 # Short searches suit real layouts and long ones random matrices, so by default they grow.
 _GENERATIONS_A_STEP, _MOST_STEPS = 200, 20
@@ -51,7 +51,7 @@ class TabuSearch:
 
     def bind(self, breeding: Breeding) -> list[Step]:
         problem, context = self.problem, breeding.context
-        require_space(self, problem, breeding)
+        require_space(self, problem, breeding.space)
         size = problem.space.size
         tables = new_swaps(context, problem.flows, problem.distances)
         walk = Walk(tables, context.record("height", Height()), context.batch, int(self.swaps or 0))

@@ -19,7 +19,7 @@ from gamete.operators.breeding import Breeding
 from gamete.operators.support.strings import flip_bit
 from gamete.problems.knapsack.knapsack import Knapsack
 from gamete.problems.knapsack.usefulness import fitting
-from gamete.problems.memetic.data import require_problem, require_space
+from gamete.problems.problem import require_problem, require_space
 
 _ANYWHERE_ONE_IN = 3
 
@@ -46,7 +46,7 @@ class CoreFlip:
 
     def bind(self, breeding: Breeding) -> list[Step]:
         problem = self.problem
-        require_space(self, problem, breeding)
+        require_space(self, problem, breeding.space)
         order = breeding.context.array("order", problem.space.size, np.int64)
         order[:] = problem.ranking
         edge = fitting(problem.goods.amounts[1:, order], problem.goods.limits[1:])

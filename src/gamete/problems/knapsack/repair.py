@@ -15,7 +15,7 @@ from gamete.jit.kernels import inline
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.problems.knapsack.knapsack import Knapsack
-from gamete.problems.memetic.data import require_problem, require_space
+from gamete.problems.problem import require_problem, require_space
 
 _ONE = np.uint64(1)
 _MOST_ORDERS, _MOST_RANKS = 64, 1_000_000
@@ -41,7 +41,7 @@ class DropAndAdd:
         checks.number("jitter", self.jitter, 0, 1e9)
 
     def bind(self, breeding: Breeding) -> list[Step]:
-        require_space(self, self.problem, breeding)
+        require_space(self, self.problem, breeding.space)
         (amounts, limits, _), size = self.problem.goods, self.problem.space.size
         count = min(_MOST_ORDERS, _MOST_RANKS // size) if self.jitter else 1
         deviations = np.linspace(0, self.jitter, count)[:, None]

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gamete.core import checks
+from gamete.files.number_stream import NumberStream
+from gamete.files.text import TextFile
 from gamete.jit.arrays import Bools, Floats, Ints
 from gamete.problems.maxsat.formula import MAX_TOTAL, MAX_VARIABLES
 from gamete.problems.maxsat.maxsat import MaxSat
-from gamete.problems.memetic.numerals import Numerals
-from gamete.problems.source import Source
 
 _FLAGS = re.IGNORECASE | re.MULTILINE
 _HEADER = re.compile(r"^[^\S\n]*+p[^\S\n]++(w?cnf)\b(.*)", _FLAGS)
@@ -33,39 +33,41 @@ class Header(NamedTuple):
     top: int | None
 
 
-def recognises_cnf(text: str) -> bool:
+def declared_format(text: str) -> str | None:
+    """What the `p` line says, if there is one."""
     header = _HEADER.search(text)
-    return bool(header and header[1].lower() == "cnf")
+    return header[1].lower() if header else None
 
 
 def recognises_wcnf(text: str) -> bool:
-    if header := _HEADER.search(text):
-        return header[1].lower() == "wcnf"
+    """Whether clauses stand without a `p` line."""
     first = _CLAUSES.search(text)
     return bool(first and _BARE_CLAUSES.match(text[first.start() : first.start() + 10**6]))
 
 
-def read_cnf(source: Source) -> MaxSat:
+def read_cnf(source: TextFile) -> MaxSat:
     return _read(source, is_weighted=False)
 
 
-def read_wcnf(source: Source) -> MaxSat:
+def read_wcnf(source: TextFile) -> MaxSat:
     return _read(source, is_weighted=True)
 
 
-def _read(source: Source, is_weighted: bool) -> MaxSat:
-    header, numerals = _split(source, is_weighted)
-    values = numerals.values
+def _read(source: TextFile, is_weighted: bool) -> MaxSat:
+    header, stream = _split(source, is_weighted)
+    values = stream.values
     ends = _ends(values, is_weighted)
     if len(values) and not ends[-1]:
-        raise numerals.error(len(values), "the last clause does not end with 0: is the file cut?")
+        if is_weighted and (len(values) == 1 or ends[-2]):
+            raise stream.error(len(values), "the last clause is only a weight: is the file cut?")
+        values, ends = np.append(values, 0), np.append(ends, True)  # The last 0 is optional.
     stops = np.flatnonzero(ends)
     starts = np.append(0, stops + 1)[:-1]
     if header and header.clauses != len(stops):
         cause = f"the header says {header.clauses:,} clauses, and the file has {len(stops):,}"
         raise source.error(header.line, cause)
     if not (header or len(stops)):
-        raise numerals.error(0, "the file has no clauses")
+        raise stream.error(0, "the file has no clauses")
     is_literal = ~ends
     is_literal[starts] &= not is_weighted
     most = header.variables if header else MAX_VARIABLES
@@ -73,10 +75,10 @@ def _read(source: Source, is_weighted: bool) -> MaxSat:
         at = int(np.argmax(wrong))
         limit = f"{'the header says' if header else 'the limit is'} {most:,} variables"
         cause = f"variable {abs(values[at]):.0f} is too high: {limit}"
-        raise numerals.error(
+        raise stream.error(
             at, "h may only begin a weighted clause" if np.isinf(values[at]) else cause
         )
-    weights = _weights(numerals, starts, header) if is_weighted else np.ones(len(starts))
+    weights = _weights(stream, starts, header) if is_weighted else np.ones(len(starts))
     literals, lengths = values[is_literal].astype(np.int64), stops - starts - is_weighted
     try:
         return MaxSat._of_arrays(literals, lengths, weights, header.variables if header else 0)
@@ -84,7 +86,7 @@ def _read(source: Source, is_weighted: bool) -> MaxSat:
         raise source.error(None, str(error)) from None
 
 
-def _split(source: Source, is_weighted: bool) -> tuple[Header | None, Numerals]:
+def _split(source: TextFile, is_weighted: bool) -> tuple[Header | None, NumberStream]:
     """The header, and the numbers of the clauses, with infinity for `h`."""
     text, found, first = source.text, _HEADER.search(source.text), _CLAUSES.search(source.text)
     header = _header(source, found) if found else None
@@ -98,7 +100,7 @@ def _split(source: Source, is_weighted: bool) -> tuple[Header | None, Numerals]:
     start = found.end() if found else 0
     body = _COMMENT.sub("\n", "\n" * (1 + text.count("\n", 0, start)) + text[start:])
     end = _END.search(body)  # SATLIB ends its files with a line "%" and a line "0".
-    clauses = Source(source.path, body[1 : end.start() if end else None].lower())
+    clauses = TextFile(source.path, body[1 : end.start() if end else None].lower())
     if end and body[end.end() :].split(maxsplit=1) not in ([], ["0"]):
         raise source.error(
             clauses.line_at(end.start()) + 1, "more follows the % that ends the file"
@@ -110,7 +112,7 @@ def _split(source: Source, is_weighted: bool) -> tuple[Header | None, Numerals]:
     if long := next((n for n in _LONG.finditer(clauses.text) if _is_rounded(n[0], header)), None):
         cause = f"{checks.shown(long[0])} is too large: only the top weight may reach 2**53"
         raise source.error(clauses.line_at(long.start()), cause)
-    return header, Numerals(Source(source.path, clauses.text.replace("h", "inf")), bare=True)
+    return header, NumberStream(TextFile(source.path, clauses.text.replace("h", "inf")), bare=True)
 
 
 def _is_rounded(digits: str, header: Header | None) -> bool:
@@ -119,7 +121,7 @@ def _is_rounded(digits: str, header: Header | None) -> bool:
     return len(digits) > 30 or MAX_TOTAL <= int(digits) < top
 
 
-def _header(source: Source, found: re.Match[str]) -> Header:
+def _header(source: TextFile, found: re.Match[str]) -> Header:
     line, is_weighted = source.line_at(found.start()), found[1].lower() == "wcnf"
     words = found[2].split(maxsplit=3)
     if not 2 <= len(words) <= 2 + is_weighted or not all(
@@ -146,12 +148,12 @@ def _ends(values: Floats, is_weighted: bool) -> Bools:
     return ends
 
 
-def _weights(numerals: Numerals, starts: Ints, header: Header | None) -> Floats:
-    weights: Floats = numerals.values[starts]
+def _weights(stream: NumberStream, starts: Ints, header: Header | None) -> Floats:
+    weights: Floats = stream.values[starts]
     if (weights < 0).any():
         at = starts[np.argmax(weights < 0)]
-        cause = f"a clause must begin with a weight of 0 or more, not {numerals.values[at]:.0f}"
-        raise numerals.error(int(at), cause)
+        cause = f"a clause must begin with a weight of 0 or more, not {stream.values[at]:.0f}"
+        raise stream.error(int(at), cause)
     if header and header.top:
         weights[weights >= float(header.top)] = np.inf
     return weights

@@ -23,8 +23,8 @@ from gamete.problems.maxsat.penalties import (
     new_penalties,
     raise_penalties,
 )
-from gamete.problems.memetic.data import require_problem, require_space
 from gamete.problems.memetic.turns import in_turns
+from gamete.problems.problem import require_problem, require_space
 
 _SAMPLE = 15
 _OFTEN, _AT_TIMES, _SELDOM = 4, 10, 100  # Rises of the penalties between two falls.
@@ -52,7 +52,7 @@ class ClauseWeighting:
             checks.whole("patience", self.patience, 1, 10**9)
 
     def bind(self, breeding: Breeding) -> list[Step]:
-        require_space(self, self.problem, breeding)
+        require_space(self, self.problem, breeding.space)
         context, formula, size = breeding.context, self.problem.formula, self.problem.space.size
         walk = Walk(
             new_board(context, formula, size),

@@ -1,4 +1,4 @@
-"""Checks on the data of a problem, and on the parts that are built on one."""
+"""Checks on the data of a problem."""
 
 from typing import Any
 
@@ -6,8 +6,6 @@ import numpy as np
 
 from gamete.core import checks
 from gamete.jit.arrays import Floats
-from gamete.operators.breeding import Breeding
-from gamete.problems.problem import Problem
 
 MAX_NUMBER = 1e15
 
@@ -31,17 +29,3 @@ def number_array(name: str, value: Any, low: float = -MAX_NUMBER) -> Floats:
             f" not {array[place]}"
         )
     return array
-
-
-def require_problem(problem: object, kind: type[Problem]) -> None:
-    if not isinstance(problem, kind):
-        raise TypeError(
-            f"problem must be a gm.problems.{kind.__name__}, not {checks.shown(problem)}"
-        )
-
-
-def require_space(part: object, problem: Problem, breeding: Breeding) -> None:
-    if breeding.space != problem.space:
-        raise TypeError(
-            f"{type(part).__name__} serves its problem's {problem.space}, not {breeding.space}"
-        )

@@ -112,3 +112,19 @@ def tour_length(order: Ints, metric: Metric, route: Route) -> float:
                 fixed_legs += is_fixed(route.fixed, a, b)
         a = b
     return total if fixed_legs >= route.fixed_count else math.inf
+
+
+@routine
+def length_to_end(order: Ints, metric: Metric, route: Route, end: int) -> float:
+    """The same for an open route that takes `end` last, wherever the order has it."""
+    size, total, fixed_legs, a, first = len(order), 0.0, 0, -1, 0
+    while route.start >= 0 and order[first] != route.start:
+        first += 1
+    for place in range(size + 1):
+        b = end if place == size else order[first + place - size]
+        if b != end or place == size:
+            if a >= 0:
+                total += distance(metric, a, b)
+                fixed_legs += is_fixed(route.fixed, a, b)
+            a = b
+    return total if fixed_legs >= route.fixed_count else math.inf

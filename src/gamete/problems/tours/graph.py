@@ -2,7 +2,8 @@
 
 An open path gets one more node, at no distance from any other. In an asymmetric problem a city is
 two nodes, an entrance and an exit, joined by a fixed edge (Jonker and Volgenant, 1983). A crowd of
-cities at one point is one node, since they would fill each other's neighbour lists.
+cities at one point is one node, since they would fill each other's neighbour lists. A missing
+road is longer than any tour without one.
 """
 
 import math
@@ -52,6 +53,8 @@ class Legend(NamedTuple):
         city_of: The first city of each node, or -1.
         twin: For each city, the next of the same node, or -1.
         lead, follow: An order of cities begins at `lead`, and heads for `follow` if it is not -1.
+        last: The node that it ends at, or -1 for any.
+        head: In an open path, the first node of the chain of fixed edges that has `lead`.
     """
 
     node_of: Array
@@ -59,6 +62,8 @@ class Legend(NamedTuple):
     twin: Array
     lead: int
     follow: int
+    last: int
+    head: int
 
 
 @inline
@@ -73,19 +78,39 @@ def cost(graph: Graph, a: int, b: int) -> float:
 def _any_cost(metric: Metric, split: int, fixed: Array, a: int, b: int) -> float:
     if is_fixed(fixed, a, b) or (split and (a ^ b) & 1 == 0):
         return math.nan
+    return _leg(metric, split, a, b)
+
+
+@inline
+def _leg(metric: Metric, split: int, a: int, b: int) -> float:
     leaving, entering = (b >> 1, a >> 1) if split & b else (a >> split, b >> split)
     if leaving == len(metric.table) or entering == len(metric.table):
         return 0.0
     return distance(metric, leaving, entering)
 
 
-def new_graph(metric: Metric, route: Route) -> tuple[Graph, Legend]:
+@routine
+def length_of(graph: Graph, order: Array) -> float:
+    """The length of a tour of nodes, with its fixed edges."""
+    total, a = 0.0, wide(order[-1])
+    for place in range(len(order)):
+        b = wide(order[place])
+        if a >> graph.split != b >> graph.split:
+            total += _leg(graph.metric, graph.split, a, b)
+        a = b
+    return total
+
+
+def new_graph(metric: Metric, route: Route, end: int) -> tuple[Graph, Legend]:
     count = len(metric.table)
     split = int(metric.rule == MATRIX and not np.array_equal(metric.table, metric.table.T))
     cities, new_place = np.arange(count), np.ones(count, bool)
     if metric.rule != MATRIX:
-        cities, new_place = _places(metric.table, route)
+        cities, new_place = _places(metric.table, route, end)
         metric = Metric(metric.rule, metric.table[cities[new_place]])
+    elif (is_missing := metric.table == math.inf).any():
+        longer_than_any_tour = 1 + 2 * np.where(is_missing, 0, metric.table).max(axis=1).sum()
+        metric = Metric(MATRIX, np.where(is_missing, longer_than_any_tour, metric.table))
     places = len(metric.table)
     node_of, twin = np.zeros(count, np.int32), np.full(count, -1, np.int32)
     node_of[cities] = (np.cumsum(new_place) - 1) << split
@@ -101,20 +126,31 @@ def new_graph(metric: Metric, route: Route) -> tuple[Graph, Legend]:
     if route.start >= 0 and not route.closed:
         edges.append((lead + split, node_of[route.start]))
         follow = follow if split else int(node_of[route.start])
+    if end >= 0:
+        edges.append((node_of[end] + split, lead))
     fixed = np.full((len(city_of), 2), -1, np.int32)
     for a, b in [*edges, *(edge[::-1] for edge in edges)]:
         if b not in fixed[a]:
             fixed[a, int(fixed[a, 0] >= 0)] = b
     is_plain = int(metric.rule == ROUNDED and route.closed and not edges)
-    return Graph(metric, split, fixed, is_plain), Legend(node_of, city_of, twin, lead, follow)
+    last = int(node_of[end]) + split if end >= 0 else -1
+    legend = Legend(node_of, city_of, twin, lead, follow, last, _far_end(fixed, lead, last))
+    return Graph(metric, split, fixed, is_plain), legend
 
 
-def _places(points: Array, route: Route) -> tuple[Ints, Array]:
+def _far_end(fixed: Array, node: int, towards: int) -> int:
+    """Where a chain of fixed edges ends, from a node towards one of its partners or -1."""
+    while towards >= 0:
+        node, towards = towards, int(fixed[towards, int(fixed[towards, 0] == node)])
+    return node
+
+
+def _places(points: Array, route: Route, end: int) -> tuple[Ints, Array]:
     """The cities along a Z-curve, which keeps neighbours close in memory; and where nodes begin."""
     cells = ((points - points.min(0)) / (np.ptp(points, axis=0).max() or 1) * 1023).astype(np.int64)
     curve = sum((cells >> bit & 1) @ [1, 2, 4] << 3 * bit for bit in range(10))
     alone = route.fixed[:, 0] >= 0
-    alone[max(route.start, 0)] = True
+    alone[[max(route.start, 0), max(end, 0)]] = True
     cities = np.lexsort(np.vstack([alone, points.T, curve]))
     differs = np.diff(points[cities], axis=0, prepend=np.nan).any(axis=1) | alone[cities]
     group = np.cumsum(differs)
@@ -144,7 +180,7 @@ def read_order(
         while begin < len(cities) - 1 and is_fixed(route.fixed, cities[begin - 1], cities[begin]):
             begin += 1
     else:
-        count = append_chain(fixed, legend.lead, order, position, 0)
+        count = append_chain(fixed, legend.head, order, position, 0)
         while route.start >= 0 and cities[begin] != route.start:
             begin += 1
     for place in range(begin - len(cities), begin):
@@ -157,7 +193,7 @@ def read_order(
 def write_order(order: Array, lead_at: int, legend: Legend, cities: Ints) -> None:
     """A tour of nodes as an order of cities. `lead_at` is where `legend.lead` is in it."""
     size, count = len(order), 0
-    backward = order[lead_at - 1] == legend.follow
+    backward = order[lead_at - 1] == legend.follow or order[lead_at + 1 - size] == legend.last
     # A negative place counts from the end, so neither direction has to wrap.
     place, step = (lead_at, -1) if backward else (lead_at - size, 1)
     for _ in range(size):

@@ -9,11 +9,12 @@ from gamete.core.population import Genes, genes_of
 from gamete.jit.records import Record, record
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
+from gamete.problems.problem import require_problem, require_space
 from gamete.problems.tours.distances import Route
 from gamete.problems.tours.graph import Graph, Legend, read_order, wide, write_order
+from gamete.problems.tours.instance import TourInstance
 from gamete.problems.tours.moves import Draft, queue_all, shorten
 from gamete.problems.tours.neighbours import Neighbours
-from gamete.problems.tours.tour import Tour, require_tour
 
 _EFFORT_BETWEEN_PAUSES = 10_000_000
 
@@ -25,13 +26,13 @@ class OrOpt:
     It never lengthens a tour, it puts in any fixed edges, and it serves asymmetric problems too.
     """
 
-    tour: Tour
+    tour: TourInstance
 
     def __post_init__(self) -> None:
-        require_tour(self.tour)
+        require_problem(self.tour, TourInstance, "tour")
 
     def bind(self, breeding: Breeding) -> list[Step]:
-        self.tour.require_space(self, breeding.space)
+        require_space(self, self.tour, breeding.space)
         context, (graph, legend, near) = breeding.context, self.tour.network
         size = len(graph.fixed)
         rows = (context.array(name, size, np.int32) for name in Draft._fields[:3])

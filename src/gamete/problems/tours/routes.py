@@ -17,12 +17,16 @@ class FixedEdgeError(ValueError):
         self.index, self.reason = index, reason
 
 
-def new_route(count: int, start: int, closed: bool, edges: Iterable[Any], directed: bool) -> Route:
+def new_route(
+    count: int, start: int, end: int, closed: bool, edges: Iterable[Any], directed: bool
+) -> Route:
     """Raises FixedEdgeError unless the edges form paths that a tour can follow."""
     fixed, entered = np.full((count, 2), -1, np.int32), np.zeros(count, np.int64)
     # An open path enters its start from nowhere, which leaves room for one edge there.
     entered[start] = start >= 0 and not closed
-    other_end: dict[int, int] = {}
+    entered[end] += end >= 0 and not directed
+    # The path is closed by a leg from its end to its start.
+    other_end = {start: end, end: start} if min(start, end) >= 0 else {}
     for index, edge in enumerate(edges):
         if np.shape(edge) != (2,):
             raise TypeError(f"fixed[{index}] must be two positions, not {checks.shown(edge)}")
@@ -31,7 +35,8 @@ def new_route(count: int, start: int, closed: bool, edges: Iterable[Any], direct
             continue
         for leaving, entering in [(a, b)] if directed else [(a, b), (b, a)]:
             most = 1 if directed else 2
-            if fixed[leaving, most - 1] >= 0 or entered[entering] == most:
+            is_full = fixed[leaving, most - 1] >= 0 or (directed and leaving == end)
+            if is_full or entered[entering] == most:
                 raise FixedEdgeError(index, "gives a city more edges than the route has there")
             fixed[leaving, int(fixed[leaving, 0] >= 0)] = entering
             entered[entering] += 1

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
+from gamete.files.text import TextFile
 from gamete.jit.arrays import Bools, Floats, Ints
-from gamete.problems.source import Source
+from gamete.problems.tours.instance import MAX_MATRIX_CITIES, MAX_NUMBER, Stop
 from gamete.problems.tours.routes import FixedEdgeError
-from gamete.problems.tours.tour import MAX_MATRIX_CITIES, MAX_NUMBER, Tour
+from gamete.problems.tours.tour import Tour
 from gamete.problems.tours.tsplib_syntax import Parts, Section
 
 #: For each EDGE_WEIGHT_TYPE, the rule and the number of coordinates.
@@ -35,7 +36,7 @@ def recognises(text: str) -> bool:
     return bool(_SIGN.search(text, 0, 100_000))
 
 
-def read(source: Source, *, start: int | str | None = None, open: bool = False) -> Tour:
+def read(source: TextFile, *, start: Stop = None, end: Stop = None, open: bool = False) -> Tour:
     parts = Parts(source)
     count = int(parts.setting("DIMENSION")[1])
     rule = _choice(parts, "EDGE_WEIGHT_TYPE", [*_RULES, "EXPLICIT"])
@@ -49,7 +50,7 @@ def read(source: Source, *, start: int | str | None = None, open: bool = False) 
         cities = {"points": points, "distance": _RULES[rule][0]}
     fixed = _fixed_edges(parts, labels)
     try:
-        return Tour(**cities, names=labels.tolist(), start=start, open=open, fixed=fixed)
+        return Tour(**cities, names=labels.tolist(), start=start, end=end, open=open, fixed=fixed)
     except FixedEdgeError as error:
         line = parts.section("FIXED_EDGES_SECTION").line_of(2 * error.index)
         raise source.error(line, f"this fixed edge {error.reason}") from None

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gamete.core import checks
+from gamete.files.text import TextFile
 from gamete.jit.arrays import Floats
-from gamete.problems.source import Source
-from gamete.problems.tours.tour import MAX_CITIES
+from gamete.problems.tours.instance import MAX_CITIES
 
 _KEYWORD = re.compile(r"\s*([A-Za-z]\w*)\s*(:?)(.*)")
 _SETTINGS = ("TYPE", "DIMENSION", "EDGE_WEIGHT_TYPE", "EDGE_WEIGHT_FORMAT")
@@ -40,7 +40,7 @@ class Section:
 class Parts:
     """A file taken apart. `settings` maps a keyword to its line and its value, in upper case."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: TextFile) -> None:
         self.source = source
         self.settings: dict[str, tuple[int, str]] = {}
         self.sections: dict[str, Section] = {}

@@ -11,6 +11,7 @@ from gamete.core import checks
 from gamete.core.population import Population
 from gamete.core.state import Context
 from gamete.jit.kernels import JIT
+from gamete.problems.problem import require_problem, require_space
 from gamete.problems.tours.eax import rounds
 from gamete.problems.tours.eax.colony import FOUNDING, Course, new_colony
 from gamete.problems.tours.eax.crew import Crew, usable_cores
@@ -18,7 +19,7 @@ from gamete.problems.tours.eax.entropy import new_census
 from gamete.problems.tours.eax.founding import found
 from gamete.problems.tours.eax.mating import mate, new_bench
 from gamete.problems.tours.eax.sizing import population_for, restarts_pay
-from gamete.problems.tours.tour import Tour, require_tour
+from gamete.problems.tours.instance import TourInstance
 
 MAX_POPULATION = 10_000
 _NODES_A_THREAD = 10_000  # Less work than this in a round does not pay for waking one.
@@ -37,7 +38,7 @@ class EAX:
         threads: By default, one for each core. The result does not depend on it.
     """
 
-    tour: Tour
+    tour: TourInstance
     population: int | None = None
     _: KW_ONLY
     children: int = 30
@@ -46,7 +47,7 @@ class EAX:
     runs_alone: ClassVar[bool] = True  # It counts on the run's clock, and can take in no migrant.
 
     def __post_init__(self) -> None:
-        require_tour(self.tour)
+        require_problem(self.tour, TourInstance, "tour")
         if self.population is not None:
             checks.whole("population", self.population, 2, MAX_POPULATION)
         checks.whole("children", self.children, 1, 1_000)
@@ -57,7 +58,7 @@ class EAX:
 
     def start(self, task: Task, context: Context) -> Search:
         tour, children, counters = self.tour, int(self.children), context.counters
-        tour.require_space(self, task.layout.space)
+        require_space(self, tour, task.layout.space)
         members = int(
             self.population or max(population_for(tour.space.size, counters), len(task.initial))
         )
@@ -84,7 +85,7 @@ class EAX:
         tickets, crew = np.zeros(1, np.int64), Crew(control, threads)
         shared = control, course, tickets, context.within("jobs").key, colony
         ends, initial = context.array("ends", (members, 2), np.int64), task.initial.view(np.int64)
-        founder = found.bind(*shared, ends, graph, legend, near, tour.metric, tour.route, initial)
+        founder = found.bind(*shared, ends, graph, legend, near, tour.route, initial)
         maters = [
             mate.bind(*shared, census, graph, legend, near, children, new_bench(size))
             for _ in range(threads)
@@ -101,10 +102,12 @@ class EAX:
                 close_wave()
 
         # A length is a running sum, which may once have held the longest edge of all.
-        drift = 1e-9 + 1e-12 * float(np.ptp(tour.metric.table))
+        drift = 1e-9 + 1e-12 * float(np.ptp(graph.metric.table))
 
         def check() -> None:
-            if not math.isclose(offer.scores[0, 0], course.offered, rel_tol=1e-6, abs_tol=drift):
+            if offer.scores[0, 0] < math.inf and not math.isclose(
+                offer.scores[0, 0], course.offered, rel_tol=1e-6, abs_tol=drift
+            ):
                 raise ValueError(
                     f"EAX made a tour of length {course.offered}, which scored"
                     f" {offer.scores[0, 0]}: it can only minimise its own Tour,"

@@ -7,13 +7,14 @@ from gamete.core.random import Stream, batch_stream, below, word
 from gamete.jit.arrays import Array, Ints
 from gamete.jit.kernels import routine
 from gamete.jit.steps import step
-from gamete.problems.tours.distances import Metric, Route, tour_length
+from gamete.problems.tours.distances import Route
 from gamete.problems.tours.eax.colony import Colony, Course, claim_job
 from gamete.problems.tours.graph import (
     Graph,
     Legend,
     append_chain,
     cost,
+    length_of,
     read_order,
     wide,
     write_order,
@@ -38,7 +39,6 @@ def found(
     graph: Graph,
     legend: Legend,
     near: Neighbours,
-    metric: Metric,
     route: Route,
     initial: Ints,
 ) -> None:
@@ -60,7 +60,7 @@ def found(
             queue_all(draft)
         shorten(graph, near, draft, wide(_SLICE))
         write_order(order, wide(position[legend.lead]), legend, colony.genes[member])
-        length = tour_length(colony.genes[member], metric, route)
+        length = length_of(graph, order)
         colony.scores[member] = colony.lengths[member] = length
         job.tried, job.uncounted, job.wave = job.tried + 1, 1, course.wave
         if draft.ends[0] < 0:

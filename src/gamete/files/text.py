@@ -1,9 +1,8 @@
-"""A problem file as text, and errors that point into it."""
+"""A file as bytes and as text, and errors that point into it."""
 
 import bz2
 import gzip
 import io
-import json
 import lzma
 import zlib
 from collections.abc import Callable
@@ -11,41 +10,39 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import chardet
+
 from gamete.core import checks
 from gamete.core.errors import InputError
 
 MAX_BYTES = 500_000_000
 _BLOCK = 1 << 18
 _UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+# One code page only: among several, a short file's lone é is often taken for another letter.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 @dataclass(frozen=True)
-class Source:
-    """A file's text. Lines end with "\\n", and bytes that could not be decoded have become U+FFFD.
-
-    Those do no harm in a comment or an unused column, so only a reader can refuse them.
-    """
+class TextFile:
+    """A file's text, whose lines end with "\\n"."""
 
     path: Path
     text: str
 
     @classmethod
-    def read(cls, path: Path, encoding: str | None = None) -> "Source":
-        data = bytes(_content(path))
-        # This goes by the byte-order mark. Guessing a code page would garble names in silence.
-        encoding = encoding or json.detect_encoding(data)
+    def decode(cls, path: Path, data: bytes, encoding: str | None = None) -> "TextFile":
+        name = encoding or _detected(data)
+        if name is None:
+            raise InputError.at(path, None, "is not plain text: unpack it, or save it as CSV")
         try:
-            text = io.TextIOWrapper(io.BytesIO(data), encoding, "replace").read()
+            text = io.TextIOWrapper(io.BytesIO(data), name).read().removeprefix("\ufeff")
         except (LookupError, UnicodeError):
-            cause = f"cannot be read with the encoding {checks.shown(encoding)}"
-            raise InputError.at(path, None, f"{cause}: name one such as cp1252") from None
-        source = cls(path, text.removeprefix("\ufeff"))
-        if "\0" in text:
-            cause = "is not plain text, as it has a zero byte: unpack it, or save it as CSV"
-            raise InputError.at(path, source.line_at(text.index("\0")), cause)
-        if not source.text or source.text.isspace():
-            raise source.error(1, "the file is empty")
-        return source
+            cause = f"cannot be read with the encoding {checks.shown(name)}"
+            cure = "save it as UTF-8, or name its own, as in --encoding cp1250"
+            raise InputError.at(path, None, f"{cause}: {cure}") from None
+        if not text or text.isspace():
+            raise InputError.at(path, 1, "the file is empty")
+        return cls(path, text)
 
     @property
     def suffix(self) -> str:
@@ -58,26 +55,26 @@ class Source:
         return self.text.count("\n", 0, offset) + 1
 
     def error(self, line: int | None, cause: str) -> InputError:
-        if "\ufffd" in cause:
-            cause += (
-                "; the file has another encoding: save it as UTF-8 ('CSV UTF-8' in Excel), or name"
-                " that one, as in --encoding cp1252"
-            )
         return InputError.at(self.path, line, cause)
 
 
-def _content(path: Path) -> bytearray:
-    data = bytearray()
+def _detected(data: bytes) -> str | None:
+    return chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS)["encoding"]
+
+
+def read_bytes(path: Path) -> bytes:
+    """A file's content, unpacked if its name ends in .gz, .bz2 or .xz."""
+    data = io.BytesIO()
     try:
         with _UNPACKERS.get(path.suffix.lower(), open)(path, "rb") as file:
             too_big = path.stat().st_size > MAX_BYTES
             # One read of the whole limit would reserve that much memory for any file.
             while not too_big and (block := file.read(_BLOCK)):
-                data += block
-                too_big = len(data) > MAX_BYTES
+                data.write(block)
+                too_big = data.tell() > MAX_BYTES
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError.at(path, None, f"cannot be read: {cause}") from None
     if too_big:
         raise InputError.at(path, None, f"is over the limit of {MAX_BYTES // 10**6} MB")
-    return data
+    return data.getvalue()

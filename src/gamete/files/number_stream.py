@@ -8,25 +8,25 @@ import numpy as np
 
 from gamete.core import checks
 from gamete.core.errors import InputError
+from gamete.files.text import TextFile
 from gamete.jit.arrays import Floats
-from gamete.problems.source import Source
 
 _CHUNK = 1 << 18  # Characters that are split at a time, since a list of words is large.
 _WORD, _SPACE = re.compile(r"\S+"), re.compile(r"\s|\Z")
 _TITLE = re.compile(r"(?:\s*+[^\s\d+.-].*+){0,20}+")
-_COMMENT = re.compile(r"#.*")
+_COMMENT = re.compile(r"#.*|//.*")
 
 
-class Numerals:
-    """The numbers of a text. By default a title above them and `#` comments are left out.
+class NumberStream:
+    """The numbers of a text. By default a title above them and comments are left out.
 
     Raises:
         InputError: Another word is not a number.
     """
 
-    def __init__(self, source: Source, *, bare: bool = False) -> None:
+    def __init__(self, source: TextFile, *, bare: bool = False) -> None:
         if not bare:
-            source = Source(source.path, without_notes(source.text))
+            source = TextFile(source.path, without_notes(source.text))
         self.source, text = source, source.text
         self._offsets, self._counts, chunks = [0], [0], [np.zeros(0)]
         while (start := self._offsets[-1]) < len(text):
@@ -55,6 +55,9 @@ class Numerals:
         words = _WORD.finditer(text, self._offsets[chunk])
         word = next(islice(words, index - self._counts[chunk], None), None)
         return self.source.line_at(word.start() if word else len(text.rstrip()))
+
+    def begins_line(self, index: int) -> bool:
+        return self.line_of(index) != self.line_of(index - 1)
 
     def error(self, index: int, cause: str) -> InputError:
         return self.source.error(self.line_of(index), cause)

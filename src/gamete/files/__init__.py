@@ -1,0 +1,1 @@
+"""Reading text, and reading and writing spreadsheets."""
