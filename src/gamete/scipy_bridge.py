@@ -1,8 +1,9 @@
 """Gamete as a method of `scipy.optimize.minimize`."""
 
 import inspect
+import math
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,18 @@ from gamete.run.results.view import GenerationView
 from gamete.run.settings import Keywords, refuse_unknown
 from gamete.spaces.numbers import Real
 
-_RENAMED = {"maxfev": "max_evals", "maxiter": "max_generations", "disp": "progress"}
+_RENAMED = {
+    "maxfev": "max_evals",
+    "maxfun": "max_evals",
+    "maxiter": "max_generations",
+    "disp": "progress",
+}
+#: What SciPy's own methods take for their derivatives, tolerances, first steps and printing.
+_UNUSED = (
+    *("jac", "hess", "hessp", "eps", "finite_diff_rel_step", "maxcor", "maxls", "norm"),
+    *("tol", "ftol", "xtol", "gtol", "fatol", "xatol", "xrtol", "catol", "barrier_tol"),
+    *("adaptive", "direc", "initial_simplex", "rhobeg", "iprint", "verbose", "return_all"),
+)
 _KEPT = [name for name in Keywords.__annotations__ if name not in ("batch", "initial")]
 _EQUALITY = 1e-6
 
@@ -38,20 +50,14 @@ def scipy_method(
         constraints: In any of SciPy's forms. An equality holds within 1e-6.
         callback: Called after each generation, as SciPy calls it. `StopIteration` ends the run.
         **options: `maxfev`, `maxiter`, `disp`, and the keywords of `gm.minimize` but for `batch`
-            and `initial`. Derivatives and `tol` are not used, and give a warning.
+            and `initial`. Derivatives, tolerances and the other options of SciPy's own methods are
+            not used, and give a warning.
 
     Returns:
         `x`, `fun`, `nfev`, `nit`, `maxcv`, `success`, `status` and `message`, with Gamete's own
             result as `gamete`. It is a success unless it is infeasible or the callback ended it.
     """
-    for name in ("jac", "hess", "hessp", "tol"):
-        if options.pop(name, None) is not None:
-            warnings.warn(f"gm.scipy_method does not use {name}", OptimizeWarning, stacklevel=3)
-    refuse_unknown(options, [*_RENAMED, *_KEPT], "option")
-    for theirs, ours in _RENAMED.items():
-        if theirs in options and ours in options:
-            raise TypeError(f"the options {theirs!r} and {ours!r} are one setting: give only one")
-    keywords = {_RENAMED.get(name, name): value for name, value in options.items()}
+    keywords = _keywords(options)
     space = _box(bounds, len(x0))
     start = np.clip(x0, space.low, space.high)
     if (start != x0).any():
@@ -79,6 +85,29 @@ def scipy_method(
     )
 
 
+def _keywords(options: dict[str, Any]) -> dict[str, Any]:
+    refuse_unknown([name for name in options if name not in _UNUSED], [*_RENAMED, *_KEPT], "option")
+    keywords: dict[str, Any] = {}
+    given_as: dict[str, str] = {}
+    for name, value in options.items():
+        if value is None or (name in _RENAMED and value == math.inf):
+            continue
+        if name in _UNUSED:
+            warnings.warn(f"gm.scipy_method does not use {name}", OptimizeWarning, stacklevel=4)
+            continue
+        ours = _RENAMED.get(name, name)
+        if given_as.setdefault(ours, name) != name:
+            raise TypeError(
+                f"the options {given_as[ours]!r} and {name!r} are one setting: give only one"
+            )
+        if name == "disp":
+            value = bool(value)
+        elif name in _RENAMED:
+            value = int(checks.number(name, value, 0))  # Often written as 1e3.
+        keywords[ours] = value
+    return keywords
+
+
 def _box(bounds: Any, size: int) -> Real:
     wanted = f"bounds must be a finite (low, high) for each of the {size} variables"
     try:
@@ -95,7 +124,8 @@ def _constraints(given: Any, x: Floats) -> tuple[list[Any], dict[str, Constraint
     """Functions of a solution, and a limit for each number that they return."""
     measures: list[Any] = []
     limits: dict[str, Constraint] = {}
-    for index, one in enumerate(given if isinstance(given, Sequence) else [given] if given else []):
+    is_list = isinstance(given, Iterable) and not isinstance(given, Mapping)
+    for index, one in enumerate([] if given is None else given if is_list else [given]):
         measure, lows, highs = _standard(one)
         measures.append(measure)
         _, lows, highs = np.broadcast_arrays(np.ravel(measure(x.copy())), lows, highs)

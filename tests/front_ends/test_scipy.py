@@ -79,3 +79,13 @@ def test_nothing_is_silently_ignored():
     for argument in {"tol": 1e-3}, {"jac": optimize.rosen_der}, {"x0": (9, 0)}:
         with pytest.warns(optimize.OptimizeWarning, match=next(iter(argument))):
             solve(options={"maxfev": 5}, **argument)
+
+
+def test_options_and_constraints_are_taken_as_scipy_takes_them():
+    limits = np.array([{"type": "ineq", "fun": lambda x, i=i: 0.5 - x[i]} for i in range(2)])
+    with pytest.warns(optimize.OptimizeWarning, match="ftol"):
+        result = solve(
+            constraints=limits, options={"disp": 0, "maxiter": 1e3, "maxfev": 3e2, "ftol": 1e-9}
+        )
+    assert result.nfev == 300
+    assert result.x == pytest.approx([0.5, 0.25], abs=0.01)

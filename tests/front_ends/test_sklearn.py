@@ -152,3 +152,43 @@ def test_without_scikit_learn_the_error_gives_the_command(monkeypatch):
     monkeypatch.delitem(sys.modules, "gamete.sklearn")
     with pytest.raises(ModuleNotFoundError, match="pip install scikit-learn"):
         importlib.import_module("gamete.sklearn")
+
+
+class Drawn:
+    def __init__(self, draw):
+        self.draw = draw
+
+    def rvs(self, random_state=None):
+        return self.draw(random_state)
+
+
+def line():
+    x = np.random.default_rng(0).normal(size=(30, 2))
+    return x, x @ [1, 2] + 3
+
+
+def test_listed_values_and_objects_with_only_rvs_are_distributions():
+    parameters = {
+        "alpha": stats.rv_discrete(values=([0.5, 7.25, 100], [0.2, 0.8, 0])),
+        "max_iter": stats.rv_discrete(values=([10, 20], [0.5, 0.5]))(loc=5),
+        "tol": Drawn(lambda rng: rng.uniform(0.01, 0.02)),
+        "solver": Drawn(lambda rng: ("svd", "cholesky")[rng.randint(2)]),
+    }
+    search = GeneticSearchCV(Ridge(), parameters, n_iter=16, cv=2, random_state=0)
+    tried = search.fit(*line()).cv_results_["params"]
+    assert {one["alpha"] for one in tried} == {0.5, 7.25}
+    assert {repr(one["max_iter"]) for one in tried} == {"15", "25"}
+    assert {one["solver"] for one in tried} == {"svd", "cholesky"}
+    assert all(0.01 <= one["tol"] <= 0.02 for one in tried)
+    assert search.fit(*line()).cv_results_["params"] == tried
+
+
+@pytest.mark.parametrize("listed", [gm.Choice, list])
+def test_estimators_rule_other_parameters_in_a_cloned_search(listed):
+    ridge = Ridge()
+    parameters = {
+        "ridge": listed([ridge, LinearRegression()]),
+        "ridge__alpha": gm.Real(1, 9, when={"ridge": ridge}),
+    }
+    search = GeneticSearchCV(make_pipeline(Ridge()), parameters, n_iter=8, cv=2, random_state=0)
+    assert cross_val_score(search, *line(), cv=2, error_score="raise") == pytest.approx([1, 1])

@@ -86,3 +86,45 @@ def test_what_comes_back_is_checked(call, named):
 def test_a_stop_iteration_from_a_function_is_not_lost(vary):
     with pytest.raises(RuntimeError, match="StopIteration"):
         vary(lambda *_: next(iter([])), gm.Bits(4), [[0] * 4] * 2)
+
+
+def swap_middles(a, b, rng):
+    i, j = sorted(rng.choice(len(a), 2, replace=False))
+    a[i:j], b[i:j] = b[i:j], a[i:j]
+    return a, b
+
+
+def swap_tails_of_copies(a, b, rng):
+    a, b, cut = a.copy(), b.copy(), rng.integers(1, len(a))
+    tail = a[cut:]
+    a[cut:] = b[cut:]
+    b[cut:] = tail
+    return a, b
+
+
+def copy_there_and_back(a, b, rng):
+    a[2:] = b[2:]
+    b[2:] = a[2:]
+    return a, b
+
+
+@pytest.mark.parametrize("function", [swap_middles, swap_tails_of_copies, copy_there_and_back])
+def test_a_crossover_written_for_lists_gives_the_same_children(function):
+    def on_lists(a, b, rng):
+        return function(a.tolist(), b.tolist(), rng)
+
+    parents = np.random.default_rng(0).integers(0, 10, (2400, 6))
+    children, wanted = (gm.cross(f, gm.Integer(0, 9, 6), parents) for f in (function, on_lists))
+    assert np.array_equal(children, wanted)
+
+
+def test_a_mutation_may_swap_rows_of_a_named_gene_and_still_write_through_views():
+    def change(x, rng):
+        grid = x["grid"]
+        grid[0], grid[1] = grid[1], grid[0]
+        grid[2][:1] += 1
+        assert type(grid.sum()) is np.int64
+        return x
+
+    (child,) = gm.mutate(change, {"grid": gm.Integer(0, 9, (3, 1))}, [{"grid": [[1], [2], [3]]}])
+    assert child["grid"].tolist() == [[2], [1], [4]]

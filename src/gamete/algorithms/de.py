@@ -29,13 +29,13 @@ _BEST_SHARE = 0.11
 
 @dataclass(frozen=True)
 class DE:
-    """For real and integer genes: current-to-pbest/1 with binomial crossover and an archive.
+    """L-SHADE, for real and integer genes: current-to-pbest/1, binomial crossover, an archive.
 
     Each child draws its scale and crossover rate near those that lately succeeded.
 
     Args:
         population: The members at the start. Default: from 4 to 18 for each gene, by the horizon.
-        shrink: Reduce the population linearly to 4 over the horizon.
+        shrink: Reduce the population linearly over the horizon, to 4 or to the concurrency.
     """
 
     population: int | None = None
@@ -52,40 +52,46 @@ class DE:
         task.require_static(self)
         axes, batch, counters = len(box.columns), context.batch, context.counters
         suited = int(min(18 * axes, max(4 * axes, counters.horizon_evaluations / 100), 1000))
-        size = int(self.population or max(suited, 10, len(task.initial)))
+        size = int(self.population or max(suited, 10, len(task.initial), task.concurrency))
         task.require_room(size)
         rows = PointRows(box, task, context, size)
-        trials = Trials(rows.genes, rows.scores, rows.points, rows.add_column("recipe", 3))
-        pool = Pool(
-            context.record(
-                "census", Census(size=size, first=size, last=_SMALLEST if self.shrink else size)
-            ),
+        trials = TrialVectors(
+            rows.genes, rows.scores, rows.points, rows.add_column("parameters", 3)
+        )
+        last = min(size, max(_SMALLEST, task.concurrency)) if self.shrink else size
+        members = Members(
+            context.record("counts", Counts(size=size, first=size, last=last)),
             context.array("genes", rows.genes.shape, np.uint64),
             context.array("scores", (2 * size, rows.scores.shape[1])),
             context.array("points", (3 * size, axes)),
             context.array("order", size, np.int64),
             context.array("memory", (_MEMORY, 2)),
         )
-        pool.memory[:], pool.scores[:], pool.order[:] = 0.5, math.nan, np.arange(size)
+        members.memory[:], members.scores[:], members.order[:] = 0.5, math.nan, np.arange(size)
         generators = Generators(context)
 
         def sample() -> None:
             task.layout.draw(generators.for_row(0), rows.genes)
-            trials.recipes[:, 0] = -1
+            trials.parameters[:, 0] = -1
 
         scratch = np.zeros(len(task.goals.constraints)), np.zeros(2 * size)
-        update = [rows.relocate, _select.bind(batch, counters, context.key, trials, pool, *scratch)]
+        update = [
+            rows.relocate,
+            _select.bind(batch, counters, context.key, trials, members, *scratch),
+        ]
         opening = Phase(propose=[sample], update=update)
         later = Phase(
-            propose=[_breed.bind(batch, context.key, pool, trials), rows.place], update=update
+            propose=[_breed.bind(batch, context.key, members, trials), rows.place], update=update
         )
         batch.size, block = size, block_rows(task.layout)
         settings = replace(self, population=size)
-        return Search(settings, rows.columns, pool.genes, pool.scores[:size], block, opening, later)
+        return Search(
+            settings, rows.columns, members.genes, members.scores[:size], block, opening, later
+        )
 
 
 @record
-class Census(Record):
+class Counts(Record):
     size: int  # The members are order[:size]. Dropped ones keep their rows, scored NaN.
     first: int
     last: int
@@ -93,22 +99,22 @@ class Census(Record):
     next_memory: int
 
 
-class Pool(NamedTuple):
+class Members(NamedTuple):
     """The members. After their scores come the trials', and after their points the archive."""
 
-    census: Census
+    counts: Counts
     genes: Words
     scores: Floats
     points: Floats
     order: Ints  # From best to worst.
-    memory: Floats
+    memory: Floats  # Rows of a scale and a crossover rate that lately succeeded.
 
 
-class Trials(NamedTuple):
+class TrialVectors(NamedTuple):
     genes: Words
     scores: Floats
     points: Floats
-    recipes: Floats  # The member that a trial challenges, or -1; its scale; its crossover rate.
+    parameters: Floats  # The member that a trial challenges, or -1; its scale; its crossover rate.
 
 
 @inline
@@ -119,12 +125,12 @@ def _draw_scale(stream: Stream, centre: float) -> float:
 
 
 @step
-def _breed(batch: Batch, key: int, pool: Pool, trials: Trials) -> None:
-    census, axes = pool.census, pool.points.shape[1]
-    size = batch.size = census.size
+def _breed(batch: Batch, key: int, members: Members, trials: TrialVectors) -> None:
+    counts, axes = members.counts, members.points.shape[1]
+    size = batch.size = counts.size
     for row in range(size):
         stream = word(batch_stream(key, batch.number), row)
-        recalled = pool.memory[below(stream, 1, len(pool.memory))]
+        recalled = members.memory[below(stream, 1, len(members.memory))]
         scale = _draw_scale(stream, recalled[0])
         rate = min(max(recalled[1] + 0.1 * normal(stream, 2), 0.0), 1.0)
         # A caller may take only the first rows of a batch, so those must not always be the best.
@@ -132,19 +138,21 @@ def _breed(batch: Batch, key: int, pool: Pool, trials: Trials) -> None:
         other = (rank + 1 + below(stream, 4, size - 1)) % size
         third, draw = rank, 8 + axes
         while third in (rank, other):
-            third, draw = below(stream, draw, size + min(census.archived, 2 * size)), draw + 1
-        own, ahead = pool.points[pool.order[rank]], pool.points[pool.order[other]]
-        behind = pool.points[pool.order[third] if third < size else census.first + third - size]
-        leader = pool.points[pool.order[below(stream, 5, max(2, round(_BEST_SHARE * size)))]]
+            third, draw = below(stream, draw, size + min(counts.archived, 2 * size)), draw + 1
+        own, ahead = members.points[members.order[rank]], members.points[members.order[other]]
+        behind = members.points[
+            members.order[third] if third < size else counts.first + third - size
+        ]
+        p_best = members.points[members.order[below(stream, 5, max(2, round(_BEST_SHARE * size)))]]
         forced, trial = below(stream, 6, axes), trials.points[row]
         for axis in range(axes):
             kept = own[axis]
-            x = kept + scale * (leader[axis] - kept + ahead[axis] - behind[axis])
+            x = kept + scale * (p_best[axis] - kept + ahead[axis] - behind[axis])
             x = kept / 2 if x < 0 else (1 + kept) / 2 if x > 1 else x
             crosses = (uniform(stream, 8 + axis) < rate) | (axis == forced)
             trial[axis] = x if crosses else kept
-        trials.recipes[row, 0], trials.recipes[row, 1] = pool.order[rank], scale
-        trials.recipes[row, 2] = rate
+        trials.parameters[row, 0], trials.parameters[row, 1] = members.order[rank], scale
+        trials.parameters[row, 2] = rate
 
 
 @step
@@ -152,48 +160,47 @@ def _select(
     batch: Batch,
     counters: Counters,
     key: int,
-    trials: Trials,
-    pool: Pool,
+    trials: TrialVectors,
+    members: Members,
     scales: Floats,
     cost: Floats,
 ) -> None:
-    census, first = pool.census, pool.census.first
+    counts, first = members.counts, members.counts.first
     for row in range(batch.size):
-        copy_row(trials.scores[row], pool.scores[first + row])
-    rank_by_feasibility(pool.scores[: first + batch.size], scales, cost)
+        copy_row(trials.scores[row], members.scores[first + row])
+    rank_by_feasibility(members.scores[: first + batch.size], scales, cost)
     stream = word(batch_stream(key, batch.closed), -2)
-    gains = scale_sum = scale_squares = rate_sum = 0.0
+    scale_sum = scale_squares = rate_sum = rate_squares = 0.0
     for row in range(batch.size):
-        member, scale, rate = (
-            int(trials.recipes[row, 0]),
-            trials.recipes[row, 1],
-            trials.recipes[row, 2],
-        )
+        member = int(trials.parameters[row, 0])
+        scale, rate = trials.parameters[row, 1], trials.parameters[row, 2]
         bred = member >= 0
-        member = member if bred else pool.order[census.size - 1 - row % census.size]
+        member = member if bred else members.order[counts.size - 1 - row % counts.size]
         if better(cost[member], cost[first + row]):
             continue
         gain = cost[member] - cost[first + row]
         if bred and 0 < gain < 1e300:
-            gains, rate_sum = gains + gain, rate_sum + gain * rate
-            scale_sum, scale_squares = (
-                scale_sum + gain * scale,
-                scale_squares + gain * scale * scale,
-            )
-            room = 2 * census.size
-            slot = census.archived if census.archived < room else below(stream, row, room)
-            copy_row(pool.points[member], pool.points[first + slot])
-            census.archived += 1
-        copy_row(trials.genes[row], pool.genes[member])
-        copy_row(trials.scores[row], pool.scores[member])
-        copy_row(trials.points[row], pool.points[member])
+            scale_sum += gain * scale
+            scale_squares += gain * scale * scale
+            rate_sum += gain * rate
+            rate_squares += gain * rate * rate
+            room = 2 * counts.size
+            slot = counts.archived if counts.archived < room else below(stream, row, room)
+            copy_row(members.points[member], members.points[first + slot])
+            counts.archived += 1
+        copy_row(trials.genes[row], members.genes[member])
+        copy_row(trials.scores[row], members.scores[member])
+        copy_row(trials.points[row], members.points[member])
         cost[member] = cost[first + row]
     if scale_sum > 0:
-        recalled = pool.memory[census.next_memory % len(pool.memory)]
-        recalled[0], recalled[1] = scale_squares / scale_sum, rate_sum / gains
-        census.next_memory += 1
-    sort_rows(cost, pool.order[: census.size])
-    census.size = min(census.size, round(first + (census.last - first) * progress(counters)))
-    for member in pool.order[census.size :]:
-        pool.scores[member, 0] = math.nan
-    batch.size = census.size
+        recalled = members.memory[counts.next_memory % len(members.memory)]
+        # Lehmer means, weighted by gain. The paper's terminal value, which would hold a rate at 0
+        # for good, is left out: a slot that fell to 0 may rise again.
+        recalled[0] = scale_squares / scale_sum
+        recalled[1] = rate_squares / rate_sum if rate_sum else 0.0
+        counts.next_memory += 1
+    sort_rows(cost, members.order[: counts.size])
+    counts.size = min(counts.size, round(first + (counts.last - first) * progress(counters)))
+    for member in members.order[counts.size :]:
+        members.scores[member, 0] = math.nan
+    batch.size = counts.size

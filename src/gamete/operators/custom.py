@@ -15,6 +15,7 @@ from gamete.jit.arrays import Floats, Ints, Words
 from gamete.jit.steps import Step
 from gamete.operators.breeding import Breeding, Selector
 from gamete.operators.families import require_kind
+from gamete.operators.support.swaps import SwapGuard
 from gamete.spaces.layout import Decoder, Layout
 from gamete.spaces.stacks import block_writer
 
@@ -33,12 +34,13 @@ def rewrite_each(
     """A step that replaces each row of the block by `change(solution, rng)`."""
     decoder = Decoder(layout, genes, block)
     write = block_writer(layout, genes, block, f"what {name} returned")
+    guard = SwapGuard(change)
 
     def rewrite() -> None:
         decoder.decode(batch.start, batch.stop)
-        rng = generators and generators.for_row(batch.start)
+        function, rng = guard.current(), generators and generators.for_row(batch.start)
         # Not `map`, which would take a StopIteration from the function for its own end.
-        write(batch.start, (change(solution, rng) for solution in decoder.solutions()))
+        write(batch.start, (function(solution, rng) for solution in decoder.solutions()))
 
     return rewrite
 
@@ -92,12 +94,17 @@ class FunctionCrossover(_FunctionOperator):
         checks.function("crossover", self.function, "a", "b", "rng")
 
     def _step(self, breeding: Breeding, layout: Layout, genes: Words) -> Step:
-        batch, function, generators = breeding.batch, self.function, Generators(breeding.context)
+        batch, guard, generators = (
+            breeding.batch,
+            SwapGuard(self.function),
+            Generators(breeding.context),
+        )
         decoder = Decoder(layout, genes, breeding.block)
         write = block_writer(layout, genes, breeding.block, "a child that crossover returned")
 
         def children() -> Iterator[Any]:
             parents, rng = iter(decoder.solutions()), generators.for_row(batch.start)
+            function = guard.current()
             for parent in parents:
                 pair = function(parent, next(parents), rng)
                 if not isinstance(pair, (tuple, list, np.ndarray)) or len(pair) != 2:

@@ -26,7 +26,7 @@ class GeneticSearchCV(BaseSearchCV):  # type: ignore[misc]
 
     Args:
         param_distributions: For each parameter, a space such as `gm.Real(0.1, 10, log=True)`, a
-            list of options, or a frozen `scipy.stats` distribution.
+            list of options, a `scipy.stats` distribution, or any object with `rvs`.
         n_iter: The candidates to cross-validate; fewer if the space runs out.
         algorithm: Default: a GA whose children are screened by a model of the scores so far.
         concurrency: The candidates in a round. `n_jobs` shares out their folds, and does not
@@ -70,7 +70,8 @@ class GeneticSearchCV(BaseSearchCV):  # type: ignore[misc]
         )
 
     def _run_search(self, evaluate_candidates: Callable[..., dict[str, Any]]) -> None:
-        parameters, rounds = Parameters(self.param_distributions), Rounds(evaluate_candidates, self)
+        seed, rounds = self._seed(), Rounds(evaluate_candidates, self)
+        parameters = Parameters(self.param_distributions, seed)
         left, size = checks.whole("n_iter", self.n_iter, 1), self.concurrency
         study = Study(
             parameters.space,
@@ -78,7 +79,7 @@ class GeneticSearchCV(BaseSearchCV):  # type: ignore[misc]
             algorithm=self.algorithm or _Tuner(),
             concurrency=checks.whole("concurrency", size, 1),
             horizon=left,
-            seed=self._seed(),
+            seed=seed,
             **self._keywords(),
         )
         while trials := study.ask(min(size, left)):

@@ -32,7 +32,7 @@ def solve(
         return None
     try:
         weights, residual = nnls(system, np.eye(len(system))[-1], maxiter=20 * len(room))
-    except RuntimeError:
+    except (RuntimeError, np.linalg.LinAlgError):  # The second is from SciPy before 1.15.
         return None
     if residual < 1e-7:
         return None
