@@ -1,4 +1,4 @@
-"""Problems of two to ten genes, for budgets of 30 to 120 evaluations, with their best known values."""
+"""Problems of two to ten genes, for 30 to 120 evaluations, with their best known values."""
 
 import math
 

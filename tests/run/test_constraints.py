@@ -7,6 +7,8 @@ import pytest
 
 import gamete as gm
 from gamete.algorithms.protocol.costs import single_cost
+from gamete.core.goals import Goals
+from gamete.evaluation.scoring import score_rows
 from tests.support.fitness import Recorder, assert_same_run
 
 LINE = gm.Real(0, 10)
@@ -92,3 +94,20 @@ def test_valid_rejects_a_solution_before_it_costs_an_evaluation():
     assert r.best > 4.99
     with pytest.raises(ValueError, match="valid rejected all"):
         gm.minimize(fitness, LINE, algorithm=gm.GA(), valid=lambda x: False)
+
+
+def test_scores_keep_the_side_of_a_limit_with_two_bounds():
+    goals = Goals({"cost": "max"}, {"band": gm.Between(1, 2), "floor": gm.AtLeast(1)})
+    values = np.array([-7.3, 0.1, 1, 1.2, 1.5, 1.7, 2, 2.1, 9, np.inf])
+    outputs = np.column_stack([np.ones(10), values, values])
+    scores = score_rows(goals, outputs)
+    assert (scores[:, 1] <= 0).tolist() == ((values >= 1) & (values <= 2)).tolist()
+    np.testing.assert_allclose(goals.outputs_of(scores), outputs, rtol=1e-14)
+
+
+@pytest.mark.parametrize("output", [0.1, 0.3, 0.5, 2.1, 2.3, 4.0])
+def test_a_violation_of_two_bounds_is_exact(output):
+    limits = {"band": gm.Between(1, 2)}
+    with pytest.warns(UserWarning, match="misses band"):
+        r = gm.minimize(lambda x: (x, output), gm.Real(0, 1), constraints=limits, max_evals=2)
+    assert r.violations == {"band": max(1 - output, output - 2)}

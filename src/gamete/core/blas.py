@@ -1,5 +1,6 @@
 """Linear algebra on one thread, since its results change with the number of threads."""
 
+import sys
 import threading
 from collections.abc import Callable
 from functools import cache
@@ -12,7 +13,8 @@ _LOCK = threading.RLock()
 
 
 @cache
-def _libraries() -> list[Any]:
+def _libraries(has_scipy: bool) -> list[Any]:
+    """Those that are loaded. SciPy brings one of its own, so it prompts a second look."""
     from threadpoolctl import ThreadpoolController
 
     return list(ThreadpoolController().select(user_api="blas").lib_controllers)
@@ -23,7 +25,8 @@ def on_one_thread(function: Callable[[], object]) -> Step:
 
     def limited() -> None:
         with _LOCK:
-            counts = [(library, library.get_num_threads()) for library in _libraries()]
+            libraries = _libraries("scipy.linalg" in sys.modules)
+            counts = [(library, library.get_num_threads()) for library in libraries]
             threaded = [(library, count) for library, count in counts if count != 1]
             try:
                 for library, _ in threaded:

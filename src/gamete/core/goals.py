@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
-from gamete.jit.arrays import Floats
+from gamete.jit.arrays import Bools, Floats
+from gamete.jit.kernels import inline
 
 MAX_OBJECTIVES = 30
 
@@ -126,12 +127,44 @@ class Goals:
         self.bounds: Floats = np.array(bounds, np.float64).reshape(-1, 2)
 
     def outputs_of(self, scores: Floats) -> Floats:
-        """The outputs with these scores. NaN under two limits, whose excess hides its side."""
-        (low, high), excess = self.bounds.T, scores[:, self.count : len(self.names)]
+        """The outputs with these scores, to within rounding."""
+        (low, high), excess = self.bounds.T, scores[:, self.count : len(self.names)].copy()
+        is_marked = np.isfinite(self.bounds).all(axis=1) & _is_marked(excess)
+        excess.view(np.int64)[is_marked] &= ~1
         with np.errstate(invalid="ignore"):
-            limited = np.where(low == -math.inf, high + excess, low - excess)
-        limited[:, np.isfinite(self.bounds).all(axis=1)] = math.nan
+            limited = np.where(is_marked | (high == math.inf), low - excess, high + excess)
         return np.hstack([self.signs * scores[:, : self.count], limited])
+
+    def excesses(self, scores: Floats, outputs: Floats) -> list[float]:
+        """One solution's excess under each constraint, without the mark of its side."""
+        (low, high), limited = self.bounds.T, slice(self.count, len(self.names))
+        with np.errstate(invalid="ignore"):
+            exact = np.maximum(low - outputs[limited], outputs[limited] - high)
+        has_mark = np.isfinite(high - low) & (scores[limited] > 0) & (exact > 0)
+        excesses: list[float] = np.where(has_mark, exact, scores[limited]).tolist()
+        return excesses
+
+
+@inline
+def excess_of(value: float, low: float, high: float) -> float:
+    """How far a value is beyond its nearer bound.
+
+    A model needs to know which of two bounds that is, so the last bit is set for the lower one and
+    cleared for the upper. An excess of 0 must stay 0, and has a minus sign for its mark.
+    """
+    below = low - value if low > -math.inf else -math.inf
+    above = value - high if high < math.inf else -math.inf
+    excess = max(below, above)
+    if math.isinf(below) or math.isinf(above):
+        return excess
+    if abs(excess) <= 5e-324:
+        return excess if excess else -0.0 if below > above else 0.0
+    bits = np.float64(excess).view(np.int64) & ~1 | (1 if below > above else 0)
+    return float(np.int64(bits).view(np.float64))
+
+
+def _is_marked(excess: Floats) -> Bools:
+    return np.where(excess == 0, np.signbit(excess), excess.view(np.int64) & 1 == 1)
 
 
 def _named(name: str, value: Any, example: str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gamete.core.counters import Batch, Control, Counters
-from gamete.core.goals import Goals
+from gamete.core.goals import Goals, excess_of
 from gamete.core.population import copy_row
 from gamete.evaluation.failures import INFINITE, NOT_A_NUMBER, RETURNED, UNFINISHED, FailedRows
 from gamete.evaluation.queue import REJECTED, SCORED, WAITING, Entries
@@ -77,8 +77,7 @@ def _score(outputs: Floats, signs: Floats, bounds: Floats, scores: Floats) -> in
             outcome = outcome if own == RETURNED else own
         elif index < len(scores):
             low, high = bounds[index - len(signs), 0], bounds[index - len(signs), 1]
-            below = low - value if low > -math.inf else -math.inf
-            scores[index] = max(below, value - high if high < math.inf else -math.inf)
+            scores[index] = excess_of(value, low, high)
     return outcome
 
 

@@ -101,7 +101,8 @@ class Engine:
             self.search = with_solutions(self.search, added)
             arguments = settings.callback, self.recorder, added, settings.limits
             steps = [*steps, partial(_call_back, *arguments)]
-        return ending_generations(self.context, self.search.generation_size, steps)
+        steps = ending_generations(self.context, self.search.generation_size, steps)
+        return [*self.recorder.end_batch, *steps]
 
     def _preparation(self) -> tuple[list[Step], list[Step]]:
         """The steps between breeding a block and scoring it, and those for a scored batch."""

@@ -129,7 +129,8 @@ class Settings:
         if self.rarely_valid is None:
             self.rarely_valid = bool(admits and not self.algorithm) and self._few_pass()
         arguments = self.initial, self.dynamic, self.noisy, self.concurrency
-        return Task(self.layout, self.goals, *arguments, caches, admits, self.rarely_valid)
+        rules = admits, self.rarely_valid, bool(self.repair)
+        return Task(self.layout, self.goals, *arguments, caches, *rules)
 
     def admits(self, genes: Words) -> Bools:
         """Which of these rows pass `valid`."""

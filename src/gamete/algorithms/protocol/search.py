@@ -23,6 +23,7 @@ class Task:
         caches: A solution that is offered again costs no evaluation.
         admits: Which of these rows pass `valid`. None if there is none, or a repair comes first.
         rarely_valid: `valid` rejects nearly all random solutions.
+        repairs: The user's `repair` may change a candidate's genes.
         measures: If the goals have descriptors or a vector: from gene rows to a row for each, with
             its descriptors and then its vector, or NaN if it failed. It knows the candidates of an
             update, and any solution that is read in every generation. Until a call has succeeded,
@@ -38,6 +39,7 @@ class Task:
     caches: bool = False
     admits: Callable[[Words], Bools] | None = None
     rarely_valid: bool = False
+    repairs: bool = False
     measures: Callable[[Words], Floats] | None = None
 
     def require_static(self, algorithm: object) -> None:
@@ -93,7 +95,7 @@ class Search:
         block: The most rows that `vary` and `improve` take at a time. It is even.
         opening: The steps of the first batch.
         later: The steps of every other.
-        incumbents: Genes and scores from which the result is to be taken after each generation, in
+        incumbents: Genes and scores from which the result is to be taken after each update, in
             place of the best that was ever evaluated. Rows of NaN do not count.
         keeps_offers: With ask and tell by id, candidates stay on offer across an update.
         effort: How many solutions are weighed for each candidate. It shortens the wait for a new

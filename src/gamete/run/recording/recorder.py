@@ -22,7 +22,8 @@ class RunRecorder:
     """The recorders of solutions, the history and the trace.
 
     Attributes:
-        end_generation: Steps that follow the algorithm's update.
+        end_batch: Steps that follow the algorithm's update.
+        end_generation: Those that follow them once a generation is complete.
     """
 
     def __init__(
@@ -36,11 +37,12 @@ class RunRecorder:
         ideal = solutions.best.ideal
         self._history = HistoryRecorder(context.within("history"), goals, search.scores, ideal)
         self._trace = TraceRecorder(context.within("trace"), search, layout, len(goals.names))
+        self.end_batch: list[Step] = []
         self.end_generation: list[Step] = []
         incumbents = search.incumbents or (settings.dynamic and (search.genes, search.scores))
         self._has_incumbents = bool(incumbents)
         if incumbents:
-            self.end_generation.append(solutions.replacer(*incumbents))
+            self.end_batch.append(solutions.replacer(*incumbents))
             queue.extras.holders.append(lambda: incumbents[0])
         if settings.has_patience and isinstance(solutions.ranked, ParetoArchive):
             self.end_generation.append(solutions.ranked.prune)
@@ -86,7 +88,7 @@ class RunRecorder:
             for row, limited in zip(genes, outputs[:, count:].tolist(), strict=True)
         ]
         solutions, values = list(layout.decode(genes).solutions()), outputs[:, :count].copy()
-        excesses = best.scores[count : len(goals.names)].tolist()
+        excesses = goals.excesses(best.scores, best.outputs)
         horizon = counters.horizon_evaluations
         return Result(
             front=Front(goals.objectives, solutions, values, others),
