@@ -3,28 +3,55 @@
 import os
 import signal
 import sys
+import time
 
 import pytest
 
 import gamete as gm
-from tests.evaluation.test_workers import assert_like_serial, assert_outlives_a_crash_and_a_hang
+from tests.evaluation.test_workers import (
+    assert_draws_apart,
+    assert_like_serial,
+    assert_outlives_a_crash_and_a_hang,
+)
 from tests.support.processes import log, logged, wait_until
 
 distributed = pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+OPTIONS = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+OPTIONS["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+
+
+@pytest.mark.parametrize("concurrency", [3, None])
+def test_an_adaptive_cluster_grows(concurrency):
+    with (
+        distributed.LocalCluster(
+            n_workers=0, threads_per_worker=1, processes=False, protocol="tcp", **OPTIONS
+        ) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        cluster.adapt(minimum=0, maximum=3, interval="50ms", target_duration="100ms")
+        r = gm.minimize(
+            lambda x: time.sleep(0.2) or x,
+            gm.Real(0, 1),
+            workers=client,
+            concurrency=concurrency,
+            algorithm=gm.GA(8),
+            max_evals=100,
+            callback=lambda view: len(client.nthreads()) == 3,
+        )
+    assert r.stop_reason == "callback"
 
 
 def test_a_cluster_gives_the_serial_run_and_outlives_faults_and_lost_workers(tmp_path):
     """One test, so that one cluster serves however the tests are spread over processes."""
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
-    options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with (
-        distributed.LocalCluster(n_workers=1, threads_per_worker=2, **options) as cluster,
+        distributed.LocalCluster(n_workers=1, threads_per_worker=2, **OPTIONS) as cluster,
         distributed.Client(cluster) as client,
     ):
         [first] = client.run(os.getpid).values()
         assert assert_like_serial(client).concurrency == 1
+        assert_draws_apart(client)
         assert_outlives_a_crash_and_a_hang(client, tmp_path / "faults")
         assert list(client.run(os.getpid).values()) == [first]
         wait_until(

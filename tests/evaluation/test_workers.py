@@ -1,6 +1,10 @@
 """Workers change nothing but the time that a run takes, and outlive any candidate."""
 
+import copy
+import json
+import logging.handlers
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -15,9 +19,10 @@ import pytest
 import gamete as gm
 from gamete.evaluation.outputs import OutputReader
 from gamete.evaluation.replies import Caller
+from gamete.evaluation.workers.messages import pack_fitness
 from gamete.evaluation.workers.processes import ProcessPool
-from gamete.evaluation.workers.shipping import pack_fitness
 from gamete.run import runner, ticker
+from tests.support import faults
 from tests.support.faults import treacherous, uneven
 from tests.support.fitness import assert_same_run
 from tests.support.processes import is_alive, log, logged, wait_until
@@ -63,6 +68,123 @@ def test_an_executor_gives_the_serial_run_and_stays_open(kind):
 @linux_only
 def test_a_crash_and_a_hang_fail_only_their_candidates_even_with_one_worker(tmp_path):
     assert_outlives_a_crash_and_a_hang(None, tmp_path / "calls")
+
+
+def patchy(rows):
+    """A batch fitness with NaN for some rows, and an exception for some batches."""
+    if (rows["a"] > 0.97).any():
+        raise ArithmeticError("too large")
+    value = np.where(rows["a"] < 0.1, np.nan, rows["a"] * rows["n"])
+    return {"value": value, "twice": 2 * rows["n"]}
+
+
+@pytest.mark.parametrize("keywords", [{"workers": 2}, {"timeout": 60}], ids=str)
+def test_a_batch_gives_the_serial_run_on_workers(keywords):
+    run = RUN | {"batch": True, "algorithm": gm.GA(8), "seed": 4, "max_evals": 150}
+    serial, parallel = (gm.maximize(patchy, SPACE, **run, **k) for k in ({}, keywords))
+    assert {failure.kind for failure in serial.failures} == {"nan", "exception"}
+    assert_same_run(serial, parallel)
+    assert (serial.failures, serial.outputs) == (parallel.failures, parallel.outputs)
+
+
+@pytest.mark.parametrize("asynchronous", [False, True])
+def test_a_batch_is_split_among_the_workers(asynchronous):
+    sizes = []
+
+    def fitness(rows):
+        sizes.append(len(rows))
+        return rows
+
+    with ThreadPoolExecutor(3) as threads:
+        keywords = {"batch": True, "workers": threads, "asynchronous": asynchronous}
+        r = gm.maximize(fitness, gm.Integer(0, 7), **keywords, **EIGHT)
+    assert (r.best, r.evaluations, sum(sizes)) == (7, 8, 8)
+    assert asynchronous or sorted(sizes) == [2, 3, 3]
+
+
+def test_a_timeout_fails_only_its_piece_of_a_batch():
+    def fitness(rows):
+        time.sleep(600 * (7 in rows))
+        return rows
+
+    r = gm.maximize(fitness, gm.Integer(0, 7), batch=True, workers=2, timeout=0.5, **EIGHT)
+    assert [(f.solution, f.kind) for f in r.failures] == [(n, "timeout") for n in (4, 5, 6, 7)]
+    assert r.best == 3
+
+
+def assert_draws_apart(workers):
+    """Each kind of generator, with a copy of one for common random numbers."""
+    modern, legacy, own = np.random.default_rng(1), np.random.RandomState(1), random.Random(1)
+    parent, common = np.random.default_rng(2), np.random.default_rng(3)
+    logger = logging.getLogger("tests.draws")
+
+    def fitness(x):
+        drawn = [g.random() for g in (modern, legacy, own, parent.spawn(1)[0], faults.RNG)]
+        logger.warning(json.dumps([os.getpid(), copy.deepcopy(common).random(), *drawn]))
+        time.sleep(0.03)
+        return x
+
+    logger.addHandler(handler := logging.handlers.BufferingHandler(999))
+    try:
+        gm.minimize(fitness, gm.Real(0, 1), noisy=True, workers=workers, **RUN)
+    finally:
+        logger.removeHandler(handler)
+    pids, copied, *draws = zip(*(json.loads(r.message) for r in handler.buffer), strict=True)
+    assert len(set(pids)) == 2
+    assert set(copied) == {np.random.default_rng(3).random()}
+    assert [len(set(drawn)) for drawn in draws] == [RUN["max_evals"]] * 5
+
+
+def test_copies_of_a_noisy_fitness_draw_apart():
+    assert_draws_apart(2)
+    with loky.ProcessPoolExecutor(2) as executor:
+        assert_draws_apart(executor)
+
+
+def test_one_worker_draws_what_this_process_would():
+    def run(**keywords):
+        rng = np.random.default_rng(1)
+        return gm.minimize(lambda x: x + rng.normal(), gm.Real(0, 1), noisy=True, **RUN, **keywords)
+
+    assert_same_run(run(), run(timeout=60))
+
+
+def test_logs_arrive_once_at_their_level_even_from_a_call_that_never_ends(caplog):
+    def fitness(n):
+        logger = logging.getLogger("tests.simulator")
+        logger.debug("too quiet")
+        logger.info("trying %d", n, extra={"lock": threading.Lock()})
+        while n == 5:
+            logger.warning("stuck")
+            time.sleep(0.01)
+        return n
+
+    caplog.set_level(logging.INFO, "tests.simulator")
+    r = gm.maximize(fitness, gm.Integer(0, 7), timeout=0.4, **EIGHT)
+    assert [(f.solution, f.kind) for f in r.failures] == [(5, "timeout")]
+    assert "stuck" in caplog.messages
+    assert [m for m in caplog.messages if m != "stuck"] == [f"trying {n}" for n in range(8)]
+
+
+def test_a_worker_needs_no_standard_output():
+    def fitness(n):
+        sys.stdout = None
+        return n
+
+    assert not gm.maximize(fitness, gm.Integer(0, 99), timeout=60, **RUN).failures
+
+
+def test_threads_that_share_one_dict_get_their_own_values():
+    local = threading.local()
+
+    def fitness(x):
+        reused = vars(local).setdefault("outputs", {"residual": np.zeros(1)})
+        reused["value"] = reused["residual"][0] = x
+        return reused
+
+    with ThreadPoolExecutor(2) as threads:
+        r = gm.minimize(fitness, gm.Real(0, 1), workers=threads, **RUN | {"max_evals": 500})
+    assert r.value == r.best == r.outputs["residual"][0]
 
 
 def test_a_crash_keeps_the_rest_of_its_chunk(tmp_path):
@@ -165,7 +287,6 @@ def test_a_script_needs_no_guard_and_kill_9_leaves_nothing_running(tmp_path):
         ({"workers": True}, "workers must be a number of processes"),
         ({"timeout": 0}, "timeout must be a number above 0"),
         ({"workers": ThreadPoolExecutor(1), "timeout": 5}, "timeout cannot be enforced"),
-        ({"workers": 2, "batch": True}, "batch=True makes one call"),
         ({"accept_changes": True}, "needs a store"),
     ],
 )

@@ -4,7 +4,11 @@ import math
 import os
 import time
 
+import numpy as np
+
 from tests.support.processes import log
+
+RNG = np.random.default_rng(5)  # Each worker imports this anew.
 
 
 class StubbornError(Exception):

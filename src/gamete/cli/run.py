@@ -42,7 +42,7 @@ def run(
 
 
 def _outcome(file: "StudyFile") -> tuple["gm.Result | None", int]:
-    from gamete.evaluation.workers.shipping import WorkerError
+    from gamete.evaluation.workers.pool import WorkerError
 
     try:
         with ExitStack() as opened, file.blaming(""):

@@ -1,19 +1,56 @@
 """Ending a process together with everything that it started."""
 
+import ctypes
 import os
 import signal
-import subprocess
+import struct
 import sys
 from contextlib import suppress
 
+if sys.platform == "win32":
+    _kernel = ctypes.WinDLL("kernel32")
+    _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = ctypes.c_void_p
+    _EXTENDED_LIMITS, _KILL_ON_CLOSE, _SET_QUOTA_AND_TERMINATE = 9, 0x2000, 0x101
 
-def end_group(leader: int) -> None:
-    """Kill the process group of a child that has started a session of its own."""
+    class ProcessGroup:
+        """A job object around a child. Windows also ends it if this process dies."""
+
+        def __init__(self, leader: int) -> None:
+            job = ctypes.c_void_p(_kernel.CreateJobObjectW(None, None))
+            # A 64-bit JOBOBJECT_EXTENDED_LIMIT_INFORMATION, of which only LimitFlags is set.
+            limits = struct.pack("16xI124x", _KILL_ON_CLOSE)
+            _kernel.SetInformationJobObject(job, _EXTENDED_LIMITS, limits, len(limits))
+            process = ctypes.c_void_p(_kernel.OpenProcess(_SET_QUOTA_AND_TERMINATE, False, leader))
+            _kernel.AssignProcessToJobObject(job, process)
+            _kernel.CloseHandle(process)
+            self._open = [job]
+
+        def end(self) -> None:
+            with suppress(IndexError):  # Two threads may end it, and only one may close it.
+                job = self._open.pop()
+                _kernel.TerminateJobObject(job, 1)
+                _kernel.CloseHandle(job)
+
+else:
+
+    class ProcessGroup:
+        """The process group of a child that starts a session of its own."""
+
+        def __init__(self, leader: int) -> None:
+            self._leader = leader
+
+        def end(self) -> None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._leader, signal.SIGKILL)
+
+
+def start_group(lifeline: int) -> None:
+    """Keep the terminal's Ctrl-C from this process and its children."""
     if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(leader)], capture_output=True)
+        _kernel.SetConsoleCtrlHandler(None, True)
     else:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(leader, signal.SIGKILL)
+        os.setsid()
+        tie_group(lifeline, os.getpid())
 
 
 def tie_group(lifeline: int, leader: int) -> None:

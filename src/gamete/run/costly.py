@@ -10,6 +10,8 @@ from gamete.evaluation.evaluators.recorded import RecordedEvaluator
 from gamete.evaluation.outputs import OutputReader
 from gamete.evaluation.queue import Evaluator
 from gamete.evaluation.replies import Caller
+from gamete.evaluation.workers.batches import BatchPool
+from gamete.evaluation.workers.pool import Pool
 from gamete.run.engine import Engine
 from gamete.run.settings import Settings
 
@@ -25,16 +27,11 @@ def start_costly(
     if settings.cache is None:
         settings.cache = evaluator.caches  # As without workers, which must not change the run.
     if settings.needs_workers or isinstance(fitness, Command):
-        if settings.batch:
-            raise ValueError("a command takes one solution at a time, so batch must be False")
-        from gamete.evaluation.workers.opening import open_pool
-
-        wanted = settings.given.get("concurrency")
-        caller = Caller(fitness, OutputReader(settings.goals.outputs, settings.goals.vector))
-        pool = open_pool(caller, layout, settings.workers, settings.timeout, wanted)
-        opened.enter_context(closing(pool))
+        pool = _open_workers(fitness, settings, opened)
         # Workers alone must not change the run of an algorithm that was named.
-        if not wanted and (settings.algorithm is None or settings.asynchronous):
+        if "concurrency" not in settings.given and (
+            settings.algorithm is None or settings.asynchronous
+        ):
             settings.concurrency = int(pool.size)
     if settings.store:
         from gamete.run.store.saving import Store
@@ -50,8 +47,23 @@ def start_costly(
         from gamete.run.ask_tell.asynchronous import AsynchronousEngine
 
         engine = AsynchronousEngine(settings, pool, journal)
+    elif pool:
+        engine = Engine(layout, settings, PooledEvaluator(pool, journal, batch=settings.batch))
     else:
-        engine = Engine(layout, settings, PooledEvaluator(pool, journal) if pool else evaluator)
+        engine = Engine(layout, settings, evaluator)
     if store:
         store.begin(engine, is_recorded=journal is not None)
     return engine, store
+
+
+def _open_workers(fitness: Any, settings: Settings, opened: ExitStack) -> Pool:
+    from gamete.evaluation.workers.opening import open_pool
+
+    reader = OutputReader(settings.goals.outputs, settings.goals.vector)
+    caller = Caller(fitness, reader, settings.batch, settings.noisy)
+    arguments = settings.workers, settings.timeout, settings.given.get("concurrency")
+    pool = opened.enter_context(closing(open_pool(caller, settings.layout, *arguments)))
+    if not settings.batch:
+        return pool
+    together = settings.on_error == "skip" and not settings.asynchronous
+    return BatchPool(pool, settings.layout, fail_together=together)

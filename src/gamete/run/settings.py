@@ -101,11 +101,6 @@ class Settings:
             raise ValueError(f"target needs one objective, and there are {self.goals.count}")
         if self.accept_changes and not self.store:
             raise ValueError("accept_changes=True needs a store to accept them in")
-        if self.batch and self.needs_workers:
-            raise ValueError(
-                "batch=True makes one call for a whole generation, in this process, so it goes with"
-                " none of workers, timeout and asynchronous"
-            )
         if self.noisy and self.dynamic:
             raise ValueError("noisy=True averages old values, which dynamic=True makes stale")
         for name in ("noisy", "dynamic"):

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import threading
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from typing import IO, TYPE_CHECKING, Any
 from gamete.core import checks
 from gamete.evaluation.command.placeholders import INACTIVE, fill, fill_argument, genes_by_name
 from gamete.evaluation.plain_data import plain, read_outputs
-from gamete.evaluation.process_groups import end_group, how_it_ended, tie_group
+from gamete.evaluation.process_groups import ProcessGroup, how_it_ended, tie_group
 from gamete.evaluation.replies import CallError
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ class Launcher:
         self, command: "Command", names: Sequence[str] = (), timeout: float | None = None
     ) -> None:
         self._command, self._names, self._timeout = command, names, timeout
-        self._running: set[int] = set()
+        self._running: set[ProcessGroup] = set()
         self._closed = False
 
     def filled(self, solution: Any) -> tuple[list[str], dict[str, str]]:
@@ -65,8 +66,8 @@ class Launcher:
     def close(self) -> None:
         """End the programs that are running."""
         self._closed = True
-        for leader in list(self._running):
-            end_group(leader)
+        for group in list(self._running):
+            group.end()
 
     def _run(self, arguments: list[str], **streams: Any) -> None:
         late = threading.Event()
@@ -74,17 +75,17 @@ class Launcher:
             lifeline, held = os.pipe()
             stack.callback(os.close, lifeline)
             stack.callback(os.close, held)
-            passed = [lifeline] if os.name == "posix" else []
-            child = subprocess.Popen(arguments, start_new_session=True, pass_fds=passed, **streams)
+            child = subprocess.Popen(arguments, **_detached(lifeline), **streams)
             stack.callback(child.wait)
-            stack.callback(end_group, child.pid)
+            group = ProcessGroup(child.pid)
+            stack.callback(group.end)
             tie_group(lifeline, child.pid)
-            self._running.add(child.pid)
-            stack.callback(self._running.discard, child.pid)
+            self._running.add(group)
+            stack.callback(self._running.discard, group)
 
             def give_up() -> None:
                 late.set()
-                end_group(child.pid)
+                group.end()
 
             if self._timeout is not None:
                 timer = threading.Timer(self._timeout, give_up)
@@ -116,6 +117,13 @@ class Launcher:
         except ValueError:
             cause = f"ended {name or 'its output'} with {checks.shown(line)}"
             raise CallError("command", f"{cause}, which is no number or JSON object") from None
+
+
+def _detached(lifeline: int) -> dict[str, Any]:
+    """How to start a program that the terminal's Ctrl-C does not reach."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    return {"start_new_session": True, "pass_fds": [lifeline]}
 
 
 def _end_of(file: IO[bytes], length: int) -> str:

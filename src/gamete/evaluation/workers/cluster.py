@@ -1,5 +1,6 @@
 """A Dask cluster, whose workers may come and go."""
 
+import math
 import time
 import uuid
 import warnings
@@ -13,11 +14,13 @@ from distributed.comm import get_address_host
 
 from gamete.evaluation.command.launcher import Launcher
 from gamete.evaluation.replies import Caller, Reply
-from gamete.evaluation.workers import station
+from gamete.evaluation.workers import cluster_worker
 from gamete.evaluation.workers.futures import FuturePool
-from gamete.evaluation.workers.shipping import WorkerError, pack_fitness, unpack_reply
+from gamete.evaluation.workers.messages import pack_fitness, unpack_all
+from gamete.evaluation.workers.pool import WorkerError
 
-_CENSUS_SECONDS = 0.5
+_RECOUNT_SECONDS = 0.5
+_MOST_ADAPTIVE_WORKERS = 64  # To ask for, if neither the cluster nor `concurrency` has a limit.
 
 
 class ClusterPool(FuturePool):
@@ -25,33 +28,45 @@ class ClusterPool(FuturePool):
 
     chunk_seconds = 0.1
 
-    def __init__(self, fitness: Caller, client: Any, timeout: float | None) -> None:
+    def __init__(
+        self, caller: Caller, client: Any, timeout: float | None, wanted: int | None
+    ) -> None:
         super().__init__()
-        self._client, self._run = client, uuid.uuid4().hex
+        self._client, self._wanted, self._run = client, wanted, uuid.uuid4().hex
         self._places: dict[Any, str | None] = {}
-        self._take_census()
-        arguments = self._run, pack_fitness(fitness), isinstance(fitness.fitness, Launcher), timeout
+        self._count_threads()
+        arguments = self._run, pack_fitness(caller), isinstance(caller.fitness, Launcher), timeout
         # A task, unlike scattered data, is made again if the workers that hold it leave.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            self._cargo = client.submit(station.Cargo, *arguments, key=f"gamete-cargo-{self._run}")
+            self._data = client.submit(
+                cluster_worker.RunData, *arguments, key=f"gamete-data-{self._run}"
+            )
 
     @property
     def size(self) -> int:
-        # With no worker yet, one task waits for the first, and makes an adaptive cluster grow.
-        return max(1, self._threads.total())
+        # An adaptive cluster grows only if tasks wait for it.
+        wanted, adaptive = self._wanted, getattr(self._client.cluster, "_adaptive", None)
+        if adaptive and not wanted:
+            most = adaptive.maximum if adaptive.maximum < math.inf else _MOST_ADAPTIVE_WORKERS
+            wanted = most * max(self._threads.values(), default=1)
+        return max(wanted or 1, self._threads.total())
+
+    @property
+    def running(self) -> int:
+        return min(len(self._tickets), self._threads.total())
 
     def collect(self, seconds: float) -> list[tuple[Any, Reply]]:
-        if time.monotonic() - self._counted > _CENSUS_SECONDS:
-            self._take_census()
+        if time.monotonic() - self._counted > _RECOUNT_SECONDS:
+            self._count_threads()
         return super().collect(seconds)
 
     def close(self) -> None:
         with suppress(Exception):  # If the cluster has gone, so has all that the run left on it.
-            self._client.run(station.dismiss, self._run, on_error="ignore")
-            self._client.cancel([*self._tickets, self._cargo])
+            self._client.run(cluster_worker.end_run, self._run, on_error="ignore")
+            self._client.cancel([*self._tickets, self._data])
 
-    def _take_census(self) -> None:
+    def _count_threads(self) -> None:
         try:
             self._threads: Counter[str] = Counter(self._client.nthreads())
         except Exception as error:
@@ -65,10 +80,11 @@ class ClusterPool(FuturePool):
         # Left to itself, Dask would queue tasks on the worker that already holds the fitness.
         free = self._threads - Counter(filter(None, self._places.values()))
         place = max(free, key=free.__getitem__, default=None)
-        sharing = self._on_host[get_address_host(place)] if place else 1
+        host = get_address_host(place) if place else None
+        sharing = self._on_host[host] if host else max(self._on_host.values(), default=1)
         future = self._client.submit(
-            station.evaluate,
-            *(self._cargo, cloudpickle.dumps(solutions), sharing),
+            cluster_worker.evaluate,
+            *(self._data, cloudpickle.dumps(solutions), sharing),
             key=f"gamete-{uuid.uuid4().hex}",
             workers=place and [place],
             allow_other_workers=place is not None,
@@ -82,7 +98,7 @@ class ClusterPool(FuturePool):
     def _replies_of(self, future: Any) -> list[Reply]:
         del self._places[future]
         try:
-            return list(map(unpack_reply, future.result()))
+            return unpack_all(future.result())
         except KilledWorker:
             lost = Reply(None, 0.0, "crash", "every Dask worker that tried this call died")
             return [lost] * len(self._tickets[future])

@@ -3,7 +3,6 @@
 That process has imported NumPy and nothing of the user's, so it is safe to fork.
 """
 
-import importlib
 import multiprocessing
 import os
 import signal
@@ -14,7 +13,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle, send_handle
 from typing import Any
 
-from gamete.evaluation.workers.child import leave_home, serve
+from gamete.evaluation.workers.child import detach, serve
 from gamete.evaluation.workers.spawning import Child, spawn
 
 
@@ -29,7 +28,7 @@ class ForkServer:
         (pipe, far_end), (lifeline, held) = multiprocessing.Pipe(), multiprocessing.Pipe(False)
         with self._lock, far_end, lifeline:
             if self._parent is None or not self._parent.process.is_alive():
-                self._parent = spawn(_tend, self._sharing)
+                self._parent = spawn(_serve_forks, self._sharing)
             line = self._parent.pipe
             line.send(None)
             for end in (far_end, lifeline):
@@ -73,15 +72,14 @@ class _Fork:
                 os.kill(self.pid, signal.SIGKILL)
 
 
-def _tend(parent: Connection, lifeline: Connection) -> None:
+def _serve_forks(parent: Connection, lifeline: Connection) -> None:
     """Answer None and two pipes with a new worker's pid, and a pid with its exit code."""
-    leave_home(parent, lifeline)
-    importlib.import_module("numpy")
+    detach(parent, lifeline)
     forks: dict[int, Any] = {}
 
     def work(pipe: Connection, own_lifeline: Connection) -> None:
         parent.close()
-        serve(pipe, own_lifeline, False)
+        serve(pipe, own_lifeline)
 
     with suppress(EOFError, ConnectionError):
         while True:

@@ -3,19 +3,22 @@
 import os
 import pickle
 import queue
+import secrets
+import threading
 import uuid
 from abc import ABC, abstractmethod
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import cloudpickle
 
 from gamete.evaluation.command.launcher import Launcher
 from gamete.evaluation.replies import Caller, Reply
-from gamete.evaluation.workers.pool import Job
-from gamete.evaluation.workers.shipping import WorkerError, pack_fitness, pack_reply, unpack_reply
+from gamete.evaluation.workers import messages
+from gamete.evaluation.workers.logs import forwarding
+from gamete.evaluation.workers.pool import Job, WorkerError
 
 
 class FuturePool(ABC):
@@ -42,8 +45,9 @@ class FuturePool(ABC):
     def running(self) -> int:
         return len(self._tickets)
 
-    def has_room(self) -> bool:
-        return len(self._tickets) < self.size
+    @property
+    def free(self) -> int:
+        return max(0, self.size - len(self._tickets))
 
     def submit(self, jobs: list[Job]) -> None:
         future = self._start([solution for _, solution in jobs])
@@ -66,13 +70,13 @@ class FuturePool(ABC):
 class ExecutorPool(FuturePool):
     """Any `concurrent.futures.Executor`. It stays open, unless it was made here for a command."""
 
-    def __init__(self, fitness: Caller, workers: Executor | int, wanted: int | None):
+    def __init__(self, caller: Caller, workers: Executor | int, wanted: int | None):
         super().__init__()
         self._is_own = isinstance(workers, int)
         self._executor = ThreadPoolExecutor(workers) if isinstance(workers, int) else workers
         # Executors publish no size, but all the well-known ones keep it under this name.
         self._size: int = getattr(self._executor, "_max_workers", wanted or os.cpu_count() or 1)
-        self._shipment = Shipment(fitness)
+        self._fitness = PackedOnce(caller)
 
     @property
     def size(self) -> int:
@@ -81,13 +85,13 @@ class ExecutorPool(FuturePool):
     def close(self) -> None:
         for future in self._tickets:
             future.cancel()
-        if isinstance(self._shipment.fitness.fitness, Launcher):
-            self._shipment.fitness.fitness.close()
+        if isinstance(launcher := self._fitness.caller.fitness, Launcher):
+            launcher.close()
         if self._is_own:
             self._executor.shutdown()
 
     def _start(self, solutions: list[Any]) -> Any:
-        return self._executor.submit(Chunk(self._shipment, solutions))
+        return self._executor.submit(Chunk(self._fitness, solutions))
 
     def _replies(self, futures: list[Any]) -> list[list[Reply]]:
         # What has finished is handed over before a broken executor ends the run.
@@ -104,42 +108,46 @@ class ExecutorPool(FuturePool):
                     f"the executor failed: {type(error).__name__}: {error}. Gamete's own workers,"
                     " as in workers=4, outlive a call that kills its process"
                 ) from error
-            chunks.append([r if isinstance(r, Reply) else unpack_reply(r) for r in replies])
+            is_packed = isinstance(replies[0], bytes)
+            chunks.append(messages.unpack_all(replies) if is_packed else replies)
         return chunks
 
 
-class Shipment:
+class PackedOnce:
     """A fitness that is pickled once, and only if it has to leave this process."""
 
-    def __init__(self, fitness: Caller) -> None:
-        self.fitness = fitness
+    def __init__(self, caller: Caller) -> None:
+        self.caller = caller
 
     @cached_property
     def packed(self) -> bytes:
-        return pack_fitness(self.fitness)
+        return messages.pack_fitness(self.caller)
 
 
 class Chunk:
     """A task. Threads call it as it is; pickled, even a lambda reaches another process."""
 
-    def __init__(self, shipment: Shipment, solutions: list[Any]) -> None:
-        self._shipment, self._solutions = shipment, solutions
+    def __init__(self, fitness: PackedOnce, solutions: list[Any]) -> None:
+        self._fitness, self._solutions = fitness, solutions
         self._id = uuid.uuid4().hex  # Some executors merge tasks that look alike.
 
     def __call__(self) -> list[Reply]:
-        return [self._shipment.fitness.call(solution) for solution in self._solutions]
+        return list(map(self._fitness.caller.call, self._solutions))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Arrived, (self._shipment.packed, cloudpickle.dumps(self._solutions), self._id)
+        packed = self._fitness.packed, cloudpickle.dumps(self._solutions)
+        return partial, (_run_packed, *packed, self._id)
 
 
-class _Arrived:
-    def __init__(self, fitness: bytes, solutions: bytes, name: str) -> None:
-        self._fitness, self._solutions, self._id = fitness, solutions, name
+def _run_packed(fitness: bytes, solutions: bytes, _id: str) -> list[bytes]:
+    (caller, loggers), sent = _load(fitness), []
+    # A process that runs tasks on several threads keeps its own logging.
+    loggers = loggers if threading.current_thread() is threading.main_thread() else None
+    with forwarding(loggers, lambda name, record: sent.append(messages.pack_log(name, record))):
+        replies = [messages.pack_reply(caller.call(x)) for x in pickle.loads(solutions)]
+    return sent + replies
 
-    def __call__(self) -> list[bytes]:
-        fitness = _load(self._fitness)
-        return [pack_reply(fitness.call(x)) for x in pickle.loads(self._solutions)]
 
-
-_load = lru_cache(maxsize=1)(pickle.loads)
+@lru_cache(maxsize=1)
+def _load(fitness: bytes) -> messages.Loaded:
+    return messages.load_fitness(fitness, secrets.randbits(64))

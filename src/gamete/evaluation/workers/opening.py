@@ -11,8 +11,8 @@ from gamete.evaluation.command.command import Command
 from gamete.evaluation.command.launcher import Launcher
 from gamete.evaluation.replies import Caller
 from gamete.evaluation.workers.futures import ExecutorPool
+from gamete.evaluation.workers.messages import pack_fitness
 from gamete.evaluation.workers.pool import Pool
-from gamete.evaluation.workers.shipping import pack_fitness
 from gamete.spaces.layout import Layout
 
 MAX_WORKERS = 1024
@@ -24,6 +24,8 @@ def open_pool(
     """Start the workers. The caller must close them."""
     fitness = caller.fitness
     if is_command := isinstance(fitness, Command):
+        if caller.batch:
+            raise ValueError("a command takes one solution at a time, so batch must be False")
         fitness = Launcher(fitness, [part.name or "x" for part in layout.parts], timeout)
         rows = np.zeros((1, layout.words), np.uint64)
         layout.draw(np.random.default_rng(0), rows)
@@ -33,7 +35,7 @@ def open_pool(
     if dask and isinstance(workers, dask.Client):
         from gamete.evaluation.workers.cluster import ClusterPool
 
-        return ClusterPool(caller, workers, timeout)
+        return ClusterPool(caller, workers, timeout, concurrency)
     if isinstance(workers, Executor):
         if timeout is not None and not is_command:
             raise ValueError(

@@ -24,17 +24,15 @@ class Child(NamedTuple):
     lifeline: Connection
 
 
-def spawn(target: Callable[..., None], sharing: int, *arguments: Any) -> Child:
-    """Run `target(pipe, lifeline, *arguments)` as one of `sharing` processes on these cores."""
+def spawn(target: Callable[..., None], sharing: int) -> Child:
+    """Run `target(pipe, lifeline)` as one of `sharing` processes on these cores."""
     # A user who limited one library's threads meant the limit for the others too.
     limit = os.environ.get("OMP_NUM_THREADS", "")
     limit = limit if limit.isdecimal() else str(max(1, loky.cpu_count() // sharing))
     environment = {name: os.environ.get(name, limit) for name in _THREAD_LIMITS}
     context, own = loky.backend.get_context("loky"), multiprocessing.current_process()
     (pipe, far_end), (lifeline, held) = context.Pipe(), context.Pipe(duplex=False)
-    process = context.Process(
-        target=target, args=(far_end, lifeline, *arguments), daemon=True, env=environment
-    )
+    process = context.Process(target=target, args=(far_end, lifeline), daemon=True, env=environment)
     # A daemon, such as a Dask worker, may have no children lest they outlive it. These do not.
     with _starting, far_end, lifeline:
         was_daemon, own.daemon = own.daemon, False
