@@ -33,7 +33,7 @@ if __name__ == "__main__":
     folder, moments = Path(sys.argv[1]), random.Random(1)
     run()
     # Saving all the time makes many of the kills land inside a save.
-    ticker.TICK_SECONDS, saving.SAVE_SECONDS, saving._SHARE = 0.005, 0.01, 1
+    ticker.TICK_SECONDS, saving.SAVE_SECONDS, saving.MAX_SHARE = 0.005, 0.01, 1
     saving._REPLAYED = 1
     for life in range(int(sys.argv[2])):
         if not (child := os.fork()):

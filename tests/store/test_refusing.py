@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import gamete as gm
-from gamete.run.store import database
-from gamete.run.store.source import source_digest
+from gamete.run.store import database, saving
+from gamete.run.store.arrays import PagedArrays
 from tests.support.fitness import assert_same_run, sphere, weighted
 
 CALL = {"fitness": sphere, "space": gm.Real(-5, 5, shape=4), "objectives": {"value": "min"}}
@@ -76,27 +76,6 @@ def test_a_change_that_was_accepted_is_remembered(path):
     assert run(path, fitness=weighted, max_evals=30).evaluations == 30
 
 
-def test_the_digest_follows_the_code_and_not_its_layout(tmp_path):
-    def digest(source, has_file=True):
-        file = tmp_path / f"{len(list(tmp_path.iterdir()))}.py"
-        file.write_text(source)
-        exec(compile(source, file if has_file else "<stdin>", "exec"), names := {})
-        return source_digest(names["f"])
-
-    plain = digest("def g(x): return x\ndef f(x): return g(x) + 1")
-    assert plain == digest("def g(x): return x\n\ndef f(x):\n 'Why.'\n return (g(x)+1)  # So.")
-    assert plain != digest("def g(x): return -x\ndef f(x): return g(x) + 1")
-    for has_file in (True, False):
-        first = digest("f, g, budget = lambda x: x + 1, lambda x: 5, 100", has_file)
-        assert first == digest("f, g, budget = lambda x: x + 1, lambda x: 6, 200", has_file)
-        assert first != digest("f, g, budget = lambda x: x + 2, lambda x: 5, 100", has_file)
-    digests = set()
-    for text in ("echo 1", "echo 2"):
-        (tmp_path / "sim.sh").write_text(text)
-        digests.add(source_digest(gm.Command(["sh", "sim.sh"], folder=tmp_path)))
-    assert len(digests) == 2
-
-
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
@@ -117,12 +96,15 @@ def test_a_file_that_is_no_good_store_is_left_alone(path, spoil, message):
 
 
 def test_loading_makes_nothing_but_gametes_own_settings(path):
-    edit(path, """UPDATE documents SET json = replace(json, '"Real"', '"Command"')""")
+    with database.connected(path, "mode=rw") as store:
+        settings = store.get("settings")
+        store.put("settings", settings | {"space": settings["space"] | {"name": "Command"}})
     assert_refused(path, "has no Command", lambda: gm.load(path))
 
 
 def test_a_state_of_another_release_can_still_be_read(path):
-    edit(path, "UPDATE arrays SET name = 'state/renamed' WHERE name = 'state/status'")
+    with database.connected(path, "mode=rw") as store, store.transaction():
+        PagedArrays("state/").write(store, {"renamed": np.zeros(3)})
     assert_refused(path, "can be read, but only Gamete", lambda: run(path))
     assert gm.load(path).evaluations == 25
 
@@ -146,14 +128,13 @@ def test_a_second_optimiser_is_refused(path):
 
 
 def test_a_full_disk_stops_the_run_with_its_result_and_the_store_resumes(path, monkeypatch):
-    def log_ahead_with_no_room(self):
-        log_ahead(self)
-        self.execute("PRAGMA max_page_count = 1")  # SQLite then fails as it does on a full disk.
+    def migrate_with_no_room(store):
+        [(pages,)] = store.execute("PRAGMA page_count")
+        store.execute(f"PRAGMA max_page_count = {pages + 8}")  # It then fails as on a full disk.
 
-    log_ahead = database.Database.log_ahead
     with monkeypatch.context() as patch:
-        patch.setattr(database.Database, "log_ahead", log_ahead_with_no_room)
+        patch.setattr(saving, "migrate", migrate_with_no_room)
         with pytest.raises(gm.StoreError, match="the disk is full") as caught:
             run(path, max_evals=2000)
-    assert caught.value.result.evaluations > gm.load(path).evaluations >= 25
+    assert caught.value.result.evaluations == gm.load(path).evaluations > 25
     assert_same_run(run(path, max_evals=2000), run(None, max_evals=2000))

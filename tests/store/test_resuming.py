@@ -132,7 +132,7 @@ def test_calls_that_finished_behind_a_slow_one_outlive_a_save(path, monkeypatch)
 
 @pytest.mark.parametrize("objectives", [{"a": "max"}, {"a": "max", "b": "min"}])
 def test_load_during_a_run_has_cheap_calls_that_a_long_one_follows(path, objectives, monkeypatch):
-    monkeypatch.setattr(journal, "FLUSH_SECONDS", 0.01)
+    monkeypatch.setattr(journal, "COMMIT_SECONDS", 0.01)
     seen = []
 
     def outputs(x):

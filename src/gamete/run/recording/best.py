@@ -37,12 +37,12 @@ class Best:
         self.scores: Floats = context.array("scores", len(goals.names))
         self.outputs: Floats = context.array("outputs", len(goals.outputs))
         self.ideal: Floats = context.array("ideal", goals.count)
-        self._scales = context.array("scales", len(goals.constraints))
+        self.scales = context.array("scales", len(goals.constraints))
         self._counters = context.counters
         self.clear()
 
     def adder(self, scored: ScoredRows) -> Step:
-        arrays = _Arrays(self.genes, self.scores, self.outputs, self.ideal, self._scales)
+        arrays = _Arrays(self.genes, self.scores, self.outputs, self.ideal, self.scales)
         return _add.bind(scored, self._counters, arrays)
 
     def clear(self) -> None:

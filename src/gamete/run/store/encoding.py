@@ -1,4 +1,4 @@
-"""Settings and outputs as JSON, and back, with no pickle.
+"""Settings as JSON, and both settings and outputs back from it, with no pickle.
 
 What JSON lacks is an object whose "$" names its kind. Of an object that is not Gamete's own, only
 its text is kept.
@@ -7,7 +7,6 @@ its text is kept.
 import dataclasses
 import hashlib
 import math
-import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -15,16 +14,17 @@ import numpy as np
 
 import gamete
 from gamete.operators.families import FAMILIES, family_of
-from gamete.run.store.source import is_function, source_digest
+from gamete.run.store.first_digest import is_function
+from gamete.run.store.outputs import BUILDERS, text_of
 from gamete.spaces.space import Space
 from gamete.spaces.stored import space_from, stored_form
 
 _MAX_DEPTH = 40
 _MAX_SETTING_ITEMS = 10_000
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
-def encode(value: Any, depth: int = 0) -> Any:
+def encode(value: Any, foreign: list[Any] | None = None, depth: int = 0) -> Any:
+    """A setting. Each object of which only the text is kept is added to `foreign`."""
     if isinstance(value, np.generic) and value.dtype.kind in "biufU":
         value = float(value) if value.dtype.kind == "f" else value.item()
     if type(value) is float and not math.isfinite(value):
@@ -34,34 +34,29 @@ def encode(value: Any, depth: int = 0) -> Any:
     if depth > _MAX_DEPTH:
         return {"$": "object", "text": "..."}
     if isinstance(value, list | tuple):
-        items = [encode(item, depth + 1) for item in value]
+        items = [encode(item, foreign, depth + 1) for item in value]
         return items if isinstance(value, list) else {"$": "tuple", "items": items}
     if isinstance(value, Mapping):
         if all(type(key) is str and key != "$" for key in value):
-            return {key: encode(item, depth + 1) for key, item in value.items()}
-        return {"$": "dict", "items": encode(list(map(list, value.items())), depth)}
+            return {key: encode(item, foreign, depth + 1) for key, item in value.items()}
+        return {"$": "dict", "items": encode(list(map(list, value.items())), foreign, depth)}
     if isinstance(value, np.ndarray) and value.dtype.kind in "biufU":
         return {"$": "array", "dtype": value.dtype.str, "items": encode(value.tolist())}
-    return _encode_object(value, depth)
+    return _encode_object(value, [] if foreign is None else foreign, depth)
 
 
-def _encode_object(value: Any, depth: int) -> Any:
+def _encode_object(value: Any, foreign: list[Any], depth: int) -> Any:
+    kind = type(value)
     if isinstance(value, Space):
         name, arguments = stored_form(value)
-        return {"$": "gamete", "name": name, "arguments": encode(arguments, depth)}
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+    elif dataclasses.is_dataclass(kind) and kind.__module__.startswith("gamete."):
         fields = [field.name for field in dataclasses.fields(value) if field.init and field.compare]
         arguments = {name: _abridged(getattr(value, name)) for name in fields}
-    elif is_function(value):
-        return {"$": "object", "text": value.__name__, "source": source_digest(value)}
+        name = f"{family}.{kind.__name__}" if (family := family_of(value)) else kind.__name__
     else:
-        text = sorted(map(repr, value)) if isinstance(value, set | frozenset) else value
-        return {"$": "object", "text": _ADDRESS.sub("", repr(text))[:1000]}
-    family, kind = family_of(value), type(value)
-    if not kind.__module__.startswith("gamete."):
-        return {"$": "object", "text": _ADDRESS.sub("", repr(value))[:1000]}
-    name = f"{family}.{kind.__name__}" if family else kind.__name__
-    return {"$": "gamete", "name": name, "arguments": encode(arguments, depth)}
+        foreign.append(value)
+        return {"$": "object", "text": value.__name__ if is_function(value) else text_of(value)}
+    return {"$": "gamete", "name": name, "arguments": encode(arguments, foreign, depth)}
 
 
 def _abridged(value: Any) -> Any:
@@ -100,6 +95,11 @@ def decode(data: Any, make: Callable[[str, dict[str, Any]], Any] = build) -> Any
             return np.array(decode(data["items"]), data["dtype"])
         case "gamete":
             return make(data["name"], decode(data["arguments"], make))
+        case kind if kind in BUILDERS:
+            try:
+                return BUILDERS[kind](*decode(data["parts"], make))
+            except ImportError:  # As where a DataFrame is read without pandas.
+                return f"<{kind}>"
     return data["text"]
 
 

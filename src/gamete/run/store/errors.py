@@ -9,3 +9,11 @@ class StoreError(InputError):
 
 class StoreAccessError(StoreError, OSError):
     """A store is missing or in use, or its disk is full or cannot be written."""
+
+
+class StoreBusyError(StoreAccessError):
+    """Another program has the store open in a way that keeps writers out for now."""
+
+
+def damaged(name: object, cause: object) -> StoreError:
+    return StoreError(f"{name}: the store is damaged: {cause}")

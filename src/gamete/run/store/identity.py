@@ -9,7 +9,6 @@ from gamete.core import checks
 from gamete.run.engine import Engine
 from gamete.run.settings import Settings
 from gamete.run.store.encoding import decode, describe, encode
-from gamete.run.store.source import source_digest
 
 _MODES = {"study": "a Study", "asynchronous": "an asynchronous run", "generations": "a plain run"}
 _STOPS = ("max_evals", "max_generations", "max_time", "target", "patience")
@@ -24,10 +23,12 @@ def identity(settings: Settings, mode: str, fitness: Any) -> dict[str, Any]:
         "space": encode(settings.layout.space),
         "objectives": encode(settings.goals.objectives),
         "constraints": encode(settings.goals.constraints),
+        "descriptors": list(settings.goals.descriptors) or None,
+        "vector": settings.goals.vector,
         "named_algorithm": encode(settings.algorithm),
         "noisy": settings.noisy,
         "dynamic": settings.dynamic,
-        "source": {name: f if f is None else source_digest(f) for name, f in functions.items()},
+        "source": {name: function is not None for name, function in functions.items()},
         "stopping": {
             name: encode(settings.given[name]) for name in _STOPS if name in settings.given
         },
@@ -55,8 +56,8 @@ def conflicts(stored: dict[str, Any], own: dict[str, Any], settings: Settings) -
     found = []
     if stored["mode"] != own["mode"]:
         found.append(f"it is {_MODES[stored['mode']]}, and this is {_MODES[own['mode']]}")
-    for name in ("space", "objectives", "constraints", "noisy", "dynamic"):
-        found += differences(name, stored[name], own[name], settings.accept_changes)
+    for name in ("space", "objectives", "constraints", "descriptors", "vector", "noisy", "dynamic"):
+        found += differences(name, stored.get(name), own[name])
     held = {name: stored[name] for name in ("seed", "concurrency", "cache")}
     held["horizon"] = decode(stored["horizon"][0])
     for name in held:
@@ -66,36 +67,28 @@ def conflicts(stored: dict[str, Any], own: dict[str, Any], settings: Settings) -
             )
     if "initial" in settings.given and settings.initial.tobytes().hex() != stored["initial"]:
         found.append("initial has other solutions")
-    for name, digest in own["source"].items():
-        if digest != stored["source"][name] and not settings.accept_changes:
-            found.append(_changed_source(f"the {name}" if name == "fitness" else name))
     return found
 
 
-def differences(name: str, old: Any, new: Any, accept_changes: bool) -> list[str]:
-    return list(islice(_differences(name, old, new, accept_changes), _LISTED))
+def differences(name: str, old: Any, new: Any) -> list[str]:
+    return list(islice(_differences(name, old, new), _LISTED))
 
 
-def _changed_source(name: str) -> str:
-    return f"the source of {name} has changed (accept_changes=True would go on all the same)"
-
-
-def _differences(name: str, old: Any, new: Any, lenient: bool) -> Iterator[str]:
+def _differences(name: str, old: Any, new: Any) -> Iterator[str]:
     kinds = [item.get("$", "mapping") if isinstance(item, dict) else None for item in (old, new)]
     if kinds == ["gamete", "gamete"] and old["name"] == new["name"]:
         before, after = old["arguments"], new["arguments"]
         # An algorithm lists all its settings, so one that is missing came with a later release.
         for key in before if name.startswith("algorithm") else before | after:
-            yield from _differences(f"{name}.{key}", before.get(key), after.get(key), lenient)
+            yield from _differences(f"{name}.{key}", before.get(key), after.get(key))
     elif kinds == ["mapping", "mapping"] and list(old) == list(new):
         for key in old:
-            yield from _differences(f"{name}[{key!r}]", old[key], new[key], lenient)
+            yield from _differences(f"{name}[{key!r}]", old[key], new[key])
     elif kinds == ["object", "object"] and old["text"] == new["text"]:
-        if old != new and not lenient:
-            yield _changed_source(name)
+        return  # What lies behind the text is for `Edits` to compare.
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for index, pair in enumerate(zip(old, new, strict=True)):
-            yield from _differences(f"{name}[{index}]", *pair, lenient)
+            yield from _differences(f"{name}[{index}]", *pair)
     elif kinds == ["mapping", "mapping"]:
         yield f"{name} had {checks.shown(list(old))} and now has {checks.shown(list(new))}"
     elif old != new:

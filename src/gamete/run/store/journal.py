@@ -1,10 +1,13 @@
-"""The table of evaluations, in the order in which they finished."""
+"""Writing evaluations down in the order in which they finish, and recalling them."""
 
 import json
 import math
 import struct
 import threading
-from itertools import chain
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from gamete.core.counters import Counters
@@ -13,56 +16,60 @@ from gamete.evaluation.failures import INFINITE, NOT_A_NUMBER, REASONS
 from gamete.evaluation.queue import Ticket
 from gamete.evaluation.replies import Reply
 from gamete.run.store.database import Database
-from gamete.run.store.encoding import decode, describe, encode
-from gamete.run.store.errors import StoreError
+from gamete.run.store.errors import StoreAccessError, StoreBusyError, StoreError
+from gamete.run.store.outputs import encode_outputs
+from gamete.run.store.rows import Mark, Row, insert
+from gamete.run.store.tail import Tail
+from gamete.run.ticker import in_background
 
-#: An evaluation that took this long is committed at once. The others wait for the next flush.
+#: An evaluation that took this long goes to the tail file at once.
 COSTLY_SECONDS = 0.001
-FLUSH_SECONDS = 0.4
-_ROWS_A_STATEMENT = 256
-_MESSAGE_LENGTH = 2000
-
-#: Which evaluations something counts: {"last": the last id, "held": earlier ids that it lacks}.
-Mark = dict[str, Any]
-
-
-def uncounted(database: Database, mark: Mark, columns: str) -> list[Any]:
-    query = f"SELECT {columns} FROM evaluations WHERE id"
-    held = [row for at in sorted(mark["held"]) for row in database.execute(f"{query} = ?", at)]
-    return held + database.execute(f"{query} > ? ORDER BY id", mark["last"])
-
-
-def read_extras(text: str | None) -> dict[str, Any]:
-    return dict(decode(json.loads(text), describe)) if text else {}
+#: The time between commits, unless waiting for the disk would then take over MAX_SHARE of a run.
+COMMIT_SECONDS, MAX_SHARE = 0.3, 0.04
+_MAX_WAITING_BYTES, _ROW_BYTES = 2**23, 250
+_LONGEST_SECONDS, _MESSAGE_LENGTH = 5, 2000
 
 
 class StoredJournal:
     """Writes evaluations down, and recalls those that a resumed state does not count.
 
+    Only the run's own thread commits, so a callback that copies the store gets a whole one.
+
     Attributes:
-        failure: Why the last flush failed. Its rows are kept, so that the run can count them first.
+        failure: Why the last write failed. Its rows are kept, so that the run can count them first.
     """
 
-    def __init__(self, database: Database, goals: Goals) -> None:
+    def __init__(self, goals: Goals) -> None:
         self.held: dict[Ticket, int] = {}
         self.failure: StoreError | None = None
         self.counters = Counters()
-        self._database, self._signs = database, goals.signs.tolist()
-        self._numbers = struct.Struct(f"<{len(goals.names)}d")
-        self._unwritten: list[tuple[Any, ...]] = []
+        self._signs = goals.signs.tolist()
+        self._numbers = struct.Struct(f"<{len(goals.outputs)}d")
         self._last = 0
+        self._recalled: dict[int, Row] = {}
+        self._waiting: list[tuple[Any, ...]] = []  # The table lacks these,
+        self._in_tail = 0  # and the tail file has this many of them.
+        self._lock = threading.Lock()
+        self._database: Database | None = None
+        self._tail: Tail | None = None
+        self._writer: str | None = None
+        self._committed_at, self._interval = time.monotonic(), 0.0
 
-    def resume(self, mark: Mark) -> None:
-        rows = uncounted(self._database, mark, "id, batch, place, genes")
+    def resume(self, mark: Mark, uncounted: list[Row], tail: list[Row]) -> None:
+        """Go on from a state's mark, given the table's rows that it lacks and those of the tail."""
+        self._recalled = {row.id: row for row in uncounted + tail}
         self.held.clear()
-        self.held.update({row[1:]: row[0] for row in rows})
-        self._last, self.failure = max([mark["last"], *self.held.values()]), None
-        self._unwritten.clear()
+        self.held.update({row[2:5]: row.id for row in self._recalled.values()})
+        self._last, self.failure = max([mark["last"], *self._recalled]), None
+        self._waiting[:] = tail
 
     def mark(self) -> Mark:
         return {"last": self._last, "held": list(self.held.values())}
 
-    def record(self, ticket: Ticket, reply: Reply) -> None:
+    def record(
+        self, ticket: Ticket, reply: Reply, origin: str | None = None, replaces: int | None = None
+    ) -> None:
+        """Write an evaluation down and hold it. `Row` explains the last two arguments."""
         numbers, seconds = reply.numbers, reply.seconds
         if reply.kind:
             message = reply.message[:_MESSAGE_LENGTH].encode(errors="replace").decode()
@@ -71,41 +78,99 @@ class StoredJournal:
             columns = self._numbers.pack(*numbers), None, None, None
         else:
             columns = self._columns(numbers, reply.extras)
-        self.held[ticket] = self._last = self._last + 1
-        self._unwritten.append((self._last, self.counters.generation, *ticket, *columns, seconds))
-        if seconds >= COSTLY_SECONDS or len(self._unwritten) == _ROWS_A_STATEMENT:
-            self._try_flush()
+        number = self._last + 1
+        row = (number, self.counters.generation, *ticket, *columns, seconds, origin, replaces)
+        self.held[ticket] = self._last = number
+        self._waiting.append(row)
+        if not self._database:
+            return
+        is_full = len(self._waiting) * (len(ticket[2]) + _ROW_BYTES) > _MAX_WAITING_BYTES
+        if seconds >= COSTLY_SECONDS:
+            self._append_to_tail(sync=False)
+        if max(seconds, time.monotonic() - self._committed_at) >= self._interval or (
+            is_full and not self._in_tail
+        ):
+            self._commit(self._database)
 
     def recall(self, ticket: Ticket) -> Reply:
-        query = "SELECT outputs, extras, kind, message FROM evaluations WHERE id = ?"
-        with self._database.transaction(writes=False), self._database.reading():
-            [(packed, extras, kind, message)] = self._database.execute(query, self.held[ticket])
-            if packed is None:
-                return Reply(None, 0.0, kind, message)
-            return Reply(self._numbers.unpack(packed), 0.0, extras=read_extras(extras))
+        row = self._recalled[self.held[ticket]]
+        if row.outputs is None:
+            return Reply(None, 0.0, row.kind or "", row.message or "")
+        return Reply(self._numbers.unpack(row.outputs), 0.0, extras=row.other_outputs())
 
-    def flush(self) -> None:
-        # One statement for many rows: each statement makes a thread wait again for the GIL.
-        with self._database.lock:
-            while rows := self._unwritten[:_ROWS_A_STATEMENT]:
-                places = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"] * len(rows))
-                values = chain.from_iterable(rows)
-                self._database.execute(f"REPLACE INTO evaluations VALUES {places}", *values)
-                del self._unwritten[: len(rows)]
+    @contextmanager
+    def committing(self, database: Database, *, patient: bool = True) -> Iterator[None]:
+        """A transaction that also writes the waiting rows."""
+        if database.connection.in_transaction and self._database:
+            yield
+            return
+        with database.transaction(patient=patient):
+            if self._database and database.get("journal")["writer"] != self._writer:
+                self._tail = None  # That file is now the other's.
+                raise StoreAccessError(f"{database.name}: another optimiser has taken it over")
+            yield
+            insert(database, self._waiting)
+            database.put("journal", {"last": self._last, "writer": self._writer})
+        with self._lock:
+            self._in_tail, self._committed_at = 0, time.monotonic()
+            self._waiting.clear()
+            if self._tail:
+                self._tail.remove()
 
-    def keep_flushing(self, finished: threading.Event) -> None:
-        """Run in a thread, so that cheap evaluations do not wait behind a long one."""
-        while not finished.wait(FLUSH_SECONDS):
-            self._try_flush()
+    @contextmanager
+    def claiming(self, database: Database) -> Iterator[None]:
+        """An optimiser's first transaction, after which any earlier one's commits are refused."""
+        self._writer = uuid.uuid4().hex[:16]
+        self._tail = Tail(database.name, self._writer)
+        with self.committing(database):
+            yield
+        self._database = database
 
-    def _try_flush(self) -> None:
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """After `claiming`: see that cheap evaluations do not wait behind a long one."""
+
+        def keep_appending(finished: threading.Event) -> None:
+            synced = 0
+            while not finished.wait(COMMIT_SECONDS / 3):
+                is_late = time.monotonic() - self._committed_at > 4 / 3 * COMMIT_SECONDS
+                if is_late and synced < self._last:
+                    synced = self._last
+                    self._append_to_tail(sync=True)
+
+        tail = self._tail
         try:
-            self.flush()
+            with in_background(keep_appending):
+                yield
+        finally:
+            self._append_to_tail(sync=False)
+            if tail:
+                tail.close()
+
+    def _commit(self, database: Database) -> None:
+        started, worked = time.monotonic(), time.thread_time()
+        try:
+            with suppress(StoreBusyError), self.committing(database, patient=False):
+                pass
         except StoreError as error:
             self.failure = error
+        self._committed_at = time.monotonic()
+        waited = self._committed_at - started - (time.thread_time() - worked)
+        self._interval = min(max(COMMIT_SECONDS, waited / MAX_SHARE), _LONGEST_SECONDS)
+        self._append_to_tail(sync=False)  # Whatever the commit could not take.
+
+    def _append_to_tail(self, *, sync: bool) -> None:
+        with self._lock:
+            if self._tail and self._waiting:
+                rows = self._waiting[self._in_tail :]
+                try:
+                    self._tail.append(rows, sync=sync)
+                    self._in_tail += len(rows)
+                except StoreError as error:
+                    self.failure = self.failure or error
 
     def _columns(self, outputs: list[float], others: Any) -> tuple[Any, ...]:
-        extras = json.dumps(encode(others)) if others else None
+        extras = json.dumps(encode_outputs(others)) if others else None
         reason: tuple[str | None, str | None] = None, None
         if any(map(math.isnan, outputs)):
             reason = REASONS[NOT_A_NUMBER]

@@ -1,79 +1,85 @@
 """Adding to a stored result the evaluations that were recorded after it was saved."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from gamete.core.goals import Goals
-from gamete.core.pareto import non_dominated
+from gamete.core.state import Context
 from gamete.evaluation.failures import KEPT
-from gamete.jit.arrays import Array, Words
-from gamete.run.recording.hall_of_fame import CAPACITY
-from gamete.run.store.journal import read_extras
-
-COLUMNS = "id, generation, genes, outputs, extras, kind, message, seconds"
-_GENERATION, _GENES, _OUTPUTS, _EXTRAS, _KIND, _MESSAGE = range(1, 7)
+from gamete.evaluation.scoring import score_rows
+from gamete.jit.arrays import Array, Floats
+from gamete.run.recording.recorders import Recorders
+from gamete.run.store.rows import Row, genes_of, outputs_of
+from gamete.spaces.layout import Layout
 
 
 def catch_up(
     summary: dict[str, Any],
     arrays: dict[str, Array],
-    rows: list[Any],
+    rows: list[Row],
+    layout: Layout,
     goals: Goals,
     settings: dict[str, Any],
 ) -> None:
     """Update the summary and its arrays in place, all but the history."""
-    failed, rest = [row for row in rows if row[_KIND]], [row for row in rows if not row[_KIND]]
+    failed, rest = [row for row in rows if row.kind], [row for row in rows if not row.kind]
     summary["evaluations"] += len(rows)
     summary["failure_count"] += len(failed)
-    summary["generations"] = max([summary["generations"], *(row[_GENERATION] for row in rows)])
+    summary["generations"] = max([summary["generations"], *(row.generation for row in rows)])
     listed = failed[: KEPT - len(summary["failures"])]
-    summary["failures"] += [[row[_KIND], row[_MESSAGE]] for row in listed]
-    arrays["failed"] = _with_genes(arrays["failed"], listed)
+    summary["failures"] += [[row.kind, row.message] for row in listed]
+    arrays["failed"] = np.concatenate([arrays["failed"], genes_of(listed, layout.words)])
     # One lucky draw must not displace a mean, nor an old value the last generation's best.
     if rest and not (len(arrays["genes"]) and (settings["noisy"] or settings["dynamic"])):
-        _admit(summary, arrays, rest, goals)
+        _record(summary, arrays, rest, layout, goals)
 
 
-def _admit(
-    summary: dict[str, Any], arrays: dict[str, Array], rows: list[Any], goals: Goals
+def _record(
+    summary: dict[str, Any], arrays: dict[str, Array], rows: list[Row], layout: Layout, goals: Goals
 ) -> None:
-    outputs = np.frombuffer(b"".join(row[_OUTPUTS] for row in rows)).reshape(len(rows), -1)
-    bounded = np.clip(outputs[:, goals.count :], -1e308, 1e308)
-    excesses = np.maximum(goals.bounds[:, 0] - bounded, bounded - goals.bounds[:, 1])
-    chosen = np.flatnonzero((excesses <= 0).all(axis=1))
-    old = len(arrays["genes"]) if summary["feasible"] else 0
-    if len(chosen):
-        summary["feasible"] = True
-    elif len(arrays["genes"]):
-        return
-    else:
-        chosen = np.maximum(excesses, 0).max(axis=1).argmin(keepdims=True)
-    genes = _with_genes(arrays["genes"][:old], [rows[at] for at in chosen])
-    values = np.concatenate([arrays["values"][:old], outputs[chosen, : goals.count]])
-    cost = goals.signs * values
-    if goals.count > 1:
-        kept = np.flatnonzero(non_dominated(cost))
-    else:
-        kept = np.sort(np.unique(genes, axis=0, return_index=True)[1])
-    kept = kept[np.lexsort(cost[kept].T[::-1])][: CAPACITY if goals.count == 1 else None]
-    arrays["genes"], arrays["values"] = genes[kept], values[kept]
-    summary["extras"] = [
-        summary["extras"][at]
-        if at < old
-        else dict(
-            zip(goals.constraints, outputs[chosen[at - old], goals.count :].tolist(), strict=True)
+    """Give the stored solutions, and then the rows, to the recorders that a run has."""
+    context, saved = Context(0, float(goals.signs[0])), len(arrays["genes"])
+    recorders, count = Recorders(context, layout, goals), goals.count
+    recorders.best.scales[:] = summary.get("scales", 0.0)
+    genes = np.concatenate([arrays["genes"], genes_of(rows, layout.words)])
+    outputs = np.concatenate(
+        [_saved_outputs(summary, arrays["values"], goals), outputs_of(rows, len(goals.outputs))]
+    )
+    recorders.adder_of(genes, score_rows(goals, outputs), outputs)()
+    places = {genes[at].tobytes() + outputs[at].tobytes(): at for at in range(len(genes))[::-1]}
+
+    def extras(at: int) -> dict[str, Any]:
+        if at < saved:
+            return dict(summary["extras"][at])
+        limited = zip(goals.outputs[count:], outputs[at, count:].tolist(), strict=True)
+        return dict(limited) | rows[at - saved].other_outputs()
+
+    best, (front, front_outputs) = recorders.best, recorders.front()
+    if (at := places[best.genes.tobytes() + best.outputs.tobytes()]) >= saved:
+        summary["outputs"] = dict(zip(goals.outputs, best.outputs.tolist(), strict=True)) | extras(
+            at
         )
-        | read_extras(rows[chosen[at - old]][_EXTRAS])
-        for at in kept[: 1 if goals.count == 1 else None]
+        summary["excesses"] = dict(
+            zip(goals.constraints, best.scores[count:].tolist(), strict=False)
+        )
+    summary["feasible"] = not math.isnan(context.counters.best)
+    summary["extras"] = [
+        extras(places[row.tobytes() + numbers.tobytes()])
+        for row, numbers in zip(front, front_outputs, strict=True)
     ]
-    if kept[0] >= old:
-        best = chosen[kept[0] - old]
-        named = dict(zip(goals.names, outputs[best].tolist(), strict=True))
-        summary["outputs"] = named | summary["extras"][0]
-        summary["excesses"] = dict(zip(goals.constraints, excesses[best].tolist(), strict=True))
+    arrays["genes"], values = recorders.top() if count == 1 else (front, front_outputs[:, :count])
+    arrays["values"] = values.reshape(-1, count)
 
 
-def _with_genes(genes: Words, rows: list[Any]) -> Words:
-    added = np.frombuffer(b"".join(row[_GENES] for row in rows), np.uint64)
-    return np.concatenate([genes, added.reshape(len(rows), genes.shape[1])])
+def _saved_outputs(summary: dict[str, Any], values: Floats, goals: Goals) -> Floats:
+    """Only the objectives of feasible solutions are saved. Any output within the limits will do."""
+    outputs = np.zeros((len(values), len(goals.outputs)))
+    outputs[:, : goals.count] = values.reshape(-1, goals.count)
+    for at, name in enumerate(goals.constraints):
+        within = np.clip(0.0, *goals.bounds[at])
+        outputs[:, goals.count + at] = (
+            within if summary["feasible"] else summary["outputs"].get(name)
+        )
+    return outputs

@@ -17,13 +17,15 @@ from gamete.run.recording.history import History
 from gamete.run.recording.trace import Trace
 from gamete.run.results.front import Front
 from gamete.run.results.result import Result, Violations
-from gamete.run.store.arrays import Shelf
-from gamete.run.store.database import Database
+from gamete.run.store.arrays import PagedArrays
+from gamete.run.store.database import Database, interpreting
 from gamete.run.store.encoding import decode, describe
-from gamete.run.store.errors import StoreError
-from gamete.run.store.journal import read_extras, uncounted
-from gamete.run.store.latest import COLUMNS, catch_up
+from gamete.run.store.errors import StoreError, damaged
+from gamete.run.store.latest import catch_up
+from gamete.run.store.rows import Row, genes_of, journal_document, outputs_of, select, uncounted
+from gamete.run.store.snapshot import SnapshotReader
 from gamete.run.store.summary import HISTORY, TRACE
+from gamete.run.store.tail import read_tail
 from gamete.spaces.layout import Layout
 
 _ROWS_A_READ = 2000
@@ -52,26 +54,39 @@ class Contents:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
-        database = self._database = Database(self.path)
-        with database.opened(), database.transaction(writes=False), database.reading():
-            if database.is_blank():
-                raise StoreError(f"{path}: is empty, and not a Gamete store")
-            self.encoded: dict[str, Any] = database.get("settings")
+        self._reader = SnapshotReader(self.path.absolute())
+        late = self._reader.read(self._fetch)
+        with interpreting(self.path):
             self.settings: dict[str, Any] = decode(self.encoded, describe)
             self.settings |= {name: decode(self.encoded[name]) for name in ("space", "constraints")}
             self.layout = Layout(self.settings["space"])
-            self.goals = Goals(self.settings["objectives"], self.settings["constraints"])
-            self.summary: dict[str, Any] = decode(database.get("result"), describe)
-            self._arrays = {k: v.copy() for k, v in Shelf(database, "result/").read().items()}
-            late = uncounted(database, self.summary["counts"], COLUMNS)
-            [(self._last,)] = database.execute("SELECT coalesce(max(id), 0) FROM evaluations")
-            catch_up(self.summary, self._arrays, late, self.goals, self.settings)
+            self.goals = Goals(
+                self.settings["objectives"],
+                self.settings["constraints"],
+                self.settings.get("descriptors") or (),
+                self.settings.get("vector"),
+            )
+            self.summary: dict[str, Any] = decode(self._encoded_summary, describe)
+            catch_up(self.summary, self._arrays, late, self.layout, self.goals, self.settings)
             ids, genes = self._arrays["pending/ids"].tolist(), self._arrays["pending/genes"]
             self.pending = list(map(Trial, ids, self._solutions(genes)))
             failed = zip(
                 self._solutions(self._arrays["failed"]), self.summary["failures"], strict=True
             )
             self.failures = [Failure(solution, *reason) for solution, reason in failed]
+
+    def _fetch(self, database: Database) -> list[Row]:
+        """Take what the file has, and give the evaluations that its summary does not count."""
+        if not database.format:
+            raise StoreError(f"{self.path}: is empty, and not a Gamete store")
+        if database.format == 1:  # It has no checksums.
+            database.check_structure()
+        self.encoded: dict[str, Any] = database.get("settings")
+        self._encoded_summary = database.get("result")
+        self._arrays = {k: v.copy() for k, v in PagedArrays("result/").read(database).items()}
+        self._in_table, self._tail = journal_document(database)["last"], read_tail(database)
+        self._last: int = self._in_table + len(self._tail)
+        return uncounted(database, self._encoded_summary["counts"]) + self._tail
 
     @property
     def has_records(self) -> bool:
@@ -80,35 +95,30 @@ class Contents:
 
     def records(self) -> Iterator[Evaluation]:
         """Each recorded evaluation, in the order in which they finished."""
-        database = self._database
-        query = f"SELECT {COLUMNS} FROM evaluations WHERE id > ? AND id <= ? ORDER BY id"
-        for start in range(0, self._last, _ROWS_A_READ):
-            with database.opened(), database.reading():
-                rows = database.execute(query, start, min(start + _ROWS_A_READ, self._last))
-                genes = np.frombuffer(b"".join(row[2] for row in rows), np.uint64)
-                solutions = self._solutions(genes.reshape(len(rows), self.layout.words))
+        for start in range(1, self._last + 1, _ROWS_A_READ):
+            rows = self._rows(range(start, min(start + _ROWS_A_READ, self._last + 1)))
+            with interpreting(self.path):
+                solutions = self._solutions(genes_of(rows, self.layout.words))
                 evaluations = list(map(self._evaluation, rows, solutions))
             yield from evaluations
 
     def sample(self, limit: int) -> tuple[Words, Floats]:
         """The genes and outputs of up to `limit` evenly spaced evaluations, less the failures."""
-        database, every = self._database, max(1, math.ceil(self._last / limit))
-        query = (
-            "SELECT genes, outputs FROM evaluations"
-            " WHERE id IN (SELECT value FROM json_each(?)) AND kind IS NULL"
-        )
-        with database.opened(), database.reading():
-            rows = database.execute(query, str(list(range(1, self._last + 1, every))))
-            genes, outputs = (b"".join(row[at] for row in rows) for at in range(2))
-            return (
-                np.frombuffer(genes, np.uint64).reshape(len(rows), self.layout.words),
-                np.frombuffer(outputs).reshape(len(rows), len(self.goals.names)),
-            )
+        ids = range(1, self._last + 1, max(1, math.ceil(self._last / limit)))
+        rows = [row for row in self._rows(ids) if not row.kind]
+        with interpreting(self.path):
+            outputs = outputs_of(rows, len(self.goals.outputs))[:, : len(self.goals.names)]
+            return genes_of(rows, self.layout.words), outputs
 
     def result(self) -> "StoredResult | None":
         """None if no evaluation has succeeded."""
-        with self._database.reading():
+        with interpreting(self.path):
             return self._result() if len(self._arrays["genes"]) else None
+
+    def _rows(self, ids: range) -> list[Row]:
+        in_table = [at for at in ids if at <= self._in_table]
+        rows = self._reader.read(lambda database: select(database, in_table))
+        return rows + [row for row in self._tail if row.id in ids]
 
     def _result(self) -> "StoredResult":
         summary, settings, goals = self.summary, self.settings, self.goals
@@ -145,13 +155,15 @@ class Contents:
 
     def _solutions(self, genes: Words) -> list[Any]:
         if genes.dtype != np.uint64 or genes.shape[1:] != (self.layout.words,):
-            raise self._database.damaged("its genes do not fit its space")
+            raise damaged(self.path, "its genes do not fit its space")
         return list(self.layout.decode(genes).solutions()) if len(genes) else []
 
-    def _evaluation(self, row: Any, solution: Any) -> Evaluation:
-        number, generation, _, packed, extras, *rest = row
-        outputs = dict(zip(self.goals.names, np.frombuffer(packed or b"").tolist(), strict=False))
-        return Evaluation(number, generation, solution, outputs | read_extras(extras), *rest)
+    def _evaluation(self, row: Row, solution: Any) -> Evaluation:
+        numbers = np.frombuffer(row.outputs or b"").tolist()
+        outputs = dict(zip(self.goals.outputs, numbers, strict=False)) | row.other_outputs()
+        return Evaluation(
+            row.id, row.generation, solution, outputs, row.kind, row.message, row.seconds
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

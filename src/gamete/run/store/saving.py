@@ -4,60 +4,76 @@ import math
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from gamete.jit.arrays import Ints, Words
+from gamete.jit.arrays import Array, Ints, Words
 from gamete.run.engine import Engine
 from gamete.run.results.result import Result
 from gamete.run.settings import Settings
-from gamete.run.store.arrays import Shelf
-from gamete.run.store.database import Database
-from gamete.run.store.encoding import decode, describe, encode
-from gamete.run.store.errors import StoreAccessError, StoreError
+from gamete.run.store.arrays import PagedArrays
+from gamete.run.store.database import Database, connected, interpreting
+from gamete.run.store.edits import Edits
+from gamete.run.store.encoding import decode, describe
+from gamete.run.store.errors import StoreAccessError, StoreBusyError, StoreError, damaged
+from gamete.run.store.formats import migrate, start_empty
 from gamete.run.store.identity import conflicts, differences, identity, started_identity
-from gamete.run.store.journal import StoredJournal
+from gamete.run.store.journal import MAX_SHARE, StoredJournal
+from gamete.run.store.lock import locked
+from gamete.run.store.outputs import encode_outputs
+from gamete.run.store.rows import Row, check_rows, uncounted
+from gamete.run.store.snapshot import SnapshotReader
 from gamete.run.store.summary import summarise
-from gamete.run.ticker import in_background
+from gamete.run.store.tail import read_tail
 
 SAVE_SECONDS = 0.8
 _REPLAYED, _LONGEST_SECONDS = 25, 30
-_SHARE = 0.04  # The most of its time that a run with a very large state spends on saving it.
+_CHECKED_ROWS = 20_000  # The checksums of earlier rows are checked when they are read.
+
+
+class Checkpoint(NamedTuple):
+    """A stored state, and the evaluations in the table and in the tail that it does not count."""
+
+    document: dict[str, Any]
+    arrays: dict[str, Array]
+    uncounted: list[Row]
+    tail: list[Row]
 
 
 class Store:
-    """One run's store. Enter `running` or `joining`, build the engine, and then `begin`."""
+    """One run's store. Enter `running` or `joining`, build the engine, and then `begin`.
+
+    Nothing is written before `begin` has found that the store is this run's.
+    """
 
     def __init__(self, path: Path, settings: Settings, mode: str, fitness: Any) -> None:
-        self._database, self._settings = Database(path), settings
-        self._identity = identity(settings, mode, fitness)
+        self._path = path.absolute()  # A fitness may change the current folder.
+        self._settings = settings
+        self._identity, self._edits = identity(settings, mode, fitness), Edits(settings, fitness)
         self._stored: dict[str, Any] | None = None
-        self._state, self._summary = (Shelf(self._database, p) for p in ("state/", "result/"))
-        self.journal = StoredJournal(self._database, settings.goals)
+        self._checkpoint: Checkpoint | None = None
+        self._state, self._summary = PagedArrays("state/"), PagedArrays("result/")
+        self.journal = StoredJournal(settings.goals)
         self._revision: int | None = None  # That of the checkpoint which the engine is from.
-        self._due, self._saved_at, self._saved_count = math.inf, 0.0, 0
-        self._running: ExitStack | None = None
+        self._due, self._saved_at, self._saved_count, self._saves = math.inf, 0.0, 0, 0
+        self._is_study = mode == "study"
 
     @contextmanager
     def running(self) -> Iterator[None]:
         """Hold the store for an optimiser, and give the settings its seed and horizon."""
-        database = self._database
-        with database.claimed(), ExitStack() as self._running:
-            if not os.access(database.path, os.F_OK):
-                self._running.callback(database.remove_if_empty)  # As after a bad setting.
-            self._running.enter_context(database.opened(create=True))
-            with database.transaction(writes=False):
-                self._adopt(compare=True)
+        with self.joining(compare=True):
             yield
 
     @contextmanager
     def joining(self, *, compare: bool) -> Iterator[None]:
         """The same for a study, which holds the store for one call at a time."""
-        with self._database.opened(create=True), self._database.transaction():
-            self._adopt(compare=compare)
+        self._compares = compare
+        with locked(self._path, brief=self._is_study), ExitStack() as self._opened:
+            if os.access(self._path, os.F_OK):
+                SnapshotReader(self._path).read(self._adopt)
             yield
 
     def begin(
@@ -69,46 +85,50 @@ class Store:
     ) -> None:
         """Put the engine in the stored state, or else store its first."""
         self._engine, self._pending, self._is_recorded = engine, pending, is_recorded
-        self.journal.counters, database = engine.context.counters, self._database
+        self.journal.counters = engine.context.counters
         document = self._identity | started_identity(engine)
-        if self._stored:
+        if self._stored and self._checkpoint:
             self._check_algorithm(self._stored["algorithm"], document["algorithm"], [])
-            with database.transaction(writes=False):
-                self._restore()
-            changing = {
-                name: document[name] for name in ("source", "stopping", "algorithm", "space")
-            }
-            document = self._stored | changing
-        if self._running is not None:
-            database.log_ahead()
-            self._running.callback(database.fold_log)
-            self._running.enter_context(in_background(self.journal.keep_flushing))
-        with database.transaction():
+            self._restore(self._checkpoint)
+            changing = ("source", "stopping", "algorithm", "space")
+            document = self._stored | {name: document[name] for name in changing}
+        self._checkpoint = None
+        database = self._database = self._opened.enter_context(connected(self._path, "mode=rwc"))
+        migrate(database)
+        with database.transaction() if self._is_study else self.journal.claiming(database):
             if not self._stored:
-                self._start_afresh()
-            if document != self._stored and self._may_rewrite:
+                start_empty(database)
+                self.save(None, "unfinished")
+            if self._compares:
                 database.put("settings", document)
-            if self._running is not None:
+                database.put("reached", self._edits.document())
+            if not self._is_study:
                 database.put("result", database.get("result") | {"stop_reason": "unfinished"})
+        if not self._is_study:
+            self._opened.enter_context(self.journal.writing())
         self._saved_at, self._saved_count = time.monotonic(), engine.context.counters.evaluations
         self._due = self._saved_at + SAVE_SECONDS
 
     @contextmanager
     def turn(self, *, writes: bool) -> Iterator[None]:
         """One call of a study: catch up with other processes, and then save it whole or not."""
-        with self._database.opened():
-            try:
-                with self._database.transaction(writes=writes):
-                    if self._database.is_blank():
-                        raise self._database.damaged("it has been emptied")
-                    if self._database.get("checkpoint")["revision"] != self._revision:
-                        self._restore()
+        try:
+            if not writes:
+                self._restore(SnapshotReader(self._path).read(self._newer_checkpoint))
+                yield
+                return
+            if not os.access(self._path, os.F_OK):
+                raise StoreAccessError(f"{self._path}: there is no such file")
+            with locked(self._path, brief=True), connected(self._path, "mode=rw") as database:
+                self._database = database
+                migrate(database)
+                with database.transaction():
+                    self._restore(self._newer_checkpoint(database))
                     yield
-                    if writes:
-                        self.save(self._engine.recorder.result("unfinished"), "unfinished")
-            except BaseException:
-                self._revision = None
-                raise
+                    self.save(self._engine.recorder.result("unfinished"), "unfinished")
+        except BaseException:
+            self._revision = None
+            raise
 
     def save_if_due(self) -> None:
         """Call it whenever the loop has paused."""
@@ -120,9 +140,11 @@ class Store:
         can_wait = self._is_recorded and counters.horizon_seconds == math.inf
         has_news = counters.evaluations - self._saved_count >= (_REPLAYED if can_wait else 1)
         if now >= self._due and (has_news or now - self._saved_at > _LONGEST_SECONDS):
-            self.save(self._engine.recorder.result("unfinished"), "unfinished")
-            self._saved_at, self._saved_count = time.monotonic(), counters.evaluations
-            self._due = self._saved_at + max(SAVE_SECONDS, (self._saved_at - now) / _SHARE)
+            with suppress(StoreBusyError):  # Another program's reading must not stop the run.
+                self.save(self._engine.recorder.result("unfinished"), "unfinished")
+                self._saved_count = counters.evaluations
+            self._saved_at = time.monotonic()
+            self._due = self._saved_at + max(SAVE_SECONDS, (self._saved_at - now) / MAX_SHARE)
 
     def save_broken_off(self, result: Result | None, reason: str) -> None:
         """Save after an exception. Only inside a fitness call is the state sure to be whole."""
@@ -130,86 +152,101 @@ class Store:
         self.save(result, reason, with_state=is_whole)
 
     def save(self, result: Result | None, reason: str, *, with_state: bool = True) -> None:
-        database, state = self._database, self._engine.context.state
-        self.journal.flush()
-        document, arrays = summarise(
-            self._engine, result, reason, self._pending and self._pending()
+        database, state, is_last = (
+            self._database,
+            self._engine.context.state,
+            reason != "unfinished",
         )
-        revision, mark = self._revision, self.journal.mark()
+        pending = self._pending and self._pending()
+        document, arrays = summarise(self._engine, result, reason, pending)
+        mark, self._saves = self.journal.mark(), self._saves + 1
+        looks = not self._is_study and (is_last or (result and self._saves in (1, 2, 16, 128)))
         try:
-            with database.transaction():
-                if revision and database.get("checkpoint")["revision"] > revision:
-                    raise StoreAccessError(f"{database.name}: another optimiser has written to it")
+            with self.journal.committing(database, patient=is_last):
                 database.put("result", document | {"counts": mark})
-                self._summary.write(arrays)
+                self._summary.write(database, arrays)
                 if with_state:
-                    self._revision = (revision or 0) + 1
-                    kept = {"documents": encode(state.documents), "counts": mark}
+                    self._revision = (self._revision or 0) + 1
+                    kept = {"documents": encode_outputs(state.documents), "counts": mark}
                     database.put("checkpoint", {"revision": self._revision, **kept})
-                    self._state.write(state.arrays)
+                    self._state.write(database, state.arrays)
+                if looks:
+                    self._edits.look_again()
+                    database.put("reached", self._edits.document())
         except BaseException:
             self._state.forget()
             self._summary.forget()
             raise
 
-    def _adopt(self, *, compare: bool) -> None:
-        database, settings = self._database, self._settings
-        self._may_rewrite = compare
-        if database.is_blank():
+    def _adopt(self, database: Database) -> None:
+        """Check that a store is whole and is this run's, and take up its settings."""
+        settings = self._settings
+        if not database.format:
             return
+        database.check_structure()
+        check_rows(database, _CHECKED_ROWS)
+        self._summary.read(database)
         stored = database.get("settings")
-        with database.reading():
-            is_barren = self._is_barren(stored)
-            if is_barren:
-                stored["source"] = self._identity["source"]
-            if compare and (found := conflicts(stored, self._identity, settings)):
-                named = stored["named_algorithm"], self._identity["named_algorithm"]
+        starts_again = self._failed_from_the_start(database, stored)
+        if self._compares:
+            has_reach = any(type(flag) is bool for flag in stored["source"].values())
+            edits = self._edits.since(stored, database.get("reached") if has_reach else None)
+            found = conflicts(stored, self._identity, settings)
+            named = stored["named_algorithm"], self._identity["named_algorithm"]
+            if found:
                 self._check_algorithm(*named, found)
-            settings.seed, settings.concurrency = stored["seed"], stored["concurrency"]
-            settings.cache, settings.stored_horizon = stored["cache"], decode(stored["horizon"])
-            settings.rarely_valid = stored.get("rarely_valid")
-            initial = np.frombuffer(bytearray.fromhex(stored["initial"]), np.uint64)
-            settings.initial = initial.reshape(-1, settings.layout.words)
-        self._stored = None if is_barren else stored
+            if edits and not (settings.accept_changes or starts_again):
+                self._check_algorithm(*named, edits)
+        settings.seed, settings.concurrency = stored["seed"], stored["concurrency"]
+        settings.cache, settings.stored_horizon = stored["cache"], decode(stored["horizon"])
+        settings.rarely_valid = stored.get("rarely_valid")
+        initial = np.frombuffer(bytearray.fromhex(stored["initial"]), np.uint64)
+        settings.initial = initial.reshape(-1, settings.layout.words)
+        if not starts_again:
+            self._stored, self._checkpoint = stored, self._read_checkpoint(database)
 
-    def _is_barren(self, stored: dict[str, Any]) -> bool:
+    def _failed_from_the_start(self, database: Database, stored: dict[str, Any]) -> bool:
         """Whether a run ended with an error before anything succeeded, so may start again."""
-        result = self._database.get("result")
+        result = database.get("result")
         if result["stop_reason"] in ("unfinished", "interrupted") or stored["mode"] == "study":
             return False
-        succeeded = self._database.execute("SELECT 1 FROM evaluations WHERE kind IS NULL LIMIT 1")
+        succeeded = database.execute("SELECT 1 FROM evaluations WHERE kind IS NULL LIMIT 1")
         return result["evaluations"] == result["failure_count"] and not succeeded
 
     def _check_algorithm(self, old: Any, new: Any, found: list[str]) -> None:
-        if self._may_rewrite:
-            found = found + differences("algorithm", old, new, self._settings.accept_changes)
+        if self._compares:
+            found = differences("algorithm", old, new) + found
         if found:
             self._refuse("is the store of another run: " + "; ".join(found))
 
     def _refuse(self, cause: str) -> NoReturn:
-        raise StoreError(
-            f"{self._database.name}: {cause}. It is unchanged; name another file to start anew"
-        )
+        raise StoreError(f"{self._path}: {cause}. It is unchanged; name another file to start anew")
 
-    def _start_afresh(self) -> None:
-        if self._database.is_blank():
-            self._database.create_tables()
-        for table in ("evaluations", "arrays", "pages"):
-            self._database.execute(f"DELETE FROM {table}")
-        self.save(None, "unfinished")
+    def _newer_checkpoint(self, database: Database) -> Checkpoint | None:
+        if not database.format:
+            raise damaged(self._path, "it has been emptied")
+        is_known = database.get("checkpoint")["revision"] == self._revision
+        return None if is_known else self._read_checkpoint(database)
 
-    def _restore(self) -> None:
-        database, state = self._database, self._engine.context.state
-        checkpoint, arrays = database.get("checkpoint"), self._state.read()
+    def _read_checkpoint(self, database: Database) -> Checkpoint:
+        with interpreting(self._path):
+            document, arrays = database.get("checkpoint"), self._state.read(database)
+            rows = uncounted(database, document["counts"])
+            return Checkpoint(document, arrays, rows, read_tail(database))
+
+    def _restore(self, checkpoint: Checkpoint | None) -> None:
+        if checkpoint is None:
+            return
+        state, saved = self._engine.context.state, checkpoint.document
         self._summary.forget()
         try:
-            state.restore(arrays)
+            state.restore(checkpoint.arrays)
         except ValueError as error:
-            version = database.get("settings")["version"]
+            version = (self._stored or {}).get("version")
             self._refuse(f"can be read, but only Gamete {version} can resume it: {error}")
-        with database.reading():
+        with interpreting(self._path):
             for name, document in state.documents.items():
                 document.clear()
-                document.update(decode(checkpoint["documents"].get(name, {}), describe))
-            self.journal.resume(checkpoint["counts"])
-            self._revision = checkpoint["revision"]
+                document.update(decode(saved["documents"].get(name, {}), describe))
+            self.journal.resume(saved["counts"], checkpoint.uncounted, checkpoint.tail)
+            self._revision = saved["revision"]

@@ -7,7 +7,7 @@ import numpy as np
 from gamete.jit.arrays import Array, Ints, Words
 from gamete.run.engine import Engine
 from gamete.run.results.result import Result
-from gamete.run.store.encoding import encode
+from gamete.run.store.outputs import encode_outputs
 
 HISTORY = ("generation", "evaluations", "best", "mean", "std")
 TRACE = ("generation", "evaluations", "genes", "scores")
@@ -29,11 +29,12 @@ def summarise(
         "failure_count": counters.failures,
         "failures": [[failure.kind, failure.message] for failure in failures],
         "feasible": bool(result and result.feasible),
-        "excesses": encode(result.violations._all if result else {}),
-        "outputs": encode(result._outputs if result else {}),
+        "excesses": encode_outputs(result.violations._all if result else {}),
+        "outputs": encode_outputs(result._outputs if result else {}),
         "recipe": engine.recorder.recipe,
+        "scales": engine.recorder.solutions.best.scales.tolist(),
         "rates": list(result.trace.rates) if result else [],
-        "extras": encode(result.front.extras if result else []),
+        "extras": encode_outputs(result.front.extras if result else []),
     }
     genes, values = no_genes, np.zeros((0, goals.count))
     if result and goals.count > 1:

@@ -1,6 +1,5 @@
-"""A digest of a fitness's source, which comments, layout and the Python version do not change."""
+"""The digest by which Gamete 0.1.0 knew a fitness. Its stores need it, so it must not change."""
 
-import ast
 import functools
 import hashlib
 import inspect
@@ -13,8 +12,8 @@ import numpy as np
 
 from gamete.evaluation.command.command import Command
 from gamete.evaluation.evaluators.choice import CompiledFitness
-
-_SCRIPTS = frozenset({".py", ".sh", ".r", ".m", ".jl", ".js", ".pl", ".rb", ".lua", ".bat", ".ps1"})
+from gamete.run.store.ownership import SCRIPTS
+from gamete.run.store.source_text import source_text
 
 
 def is_function(value: Any) -> bool:
@@ -38,7 +37,7 @@ def _parts(item: Any) -> tuple[bytes, list[Any]]:
     """What an item itself adds to the digest, and the items that it leads to."""
     if isinstance(item, Command):
         paths = [
-            Path(p) for at, p in item.files.items() if not at or Path(p).suffix.lower() in _SCRIPTS
+            Path(p) for at, p in item.files.items() if not at or Path(p).suffix.lower() in SCRIPTS
         ]
         # An interpreter, named by its full path, is upgraded without changing the fitness.
         own = paths[
@@ -57,7 +56,7 @@ def _parts(item: Any) -> tuple[bytes, list[Any]]:
     if isinstance(item, functools.partial):
         return b"", [item.func, *item.args, *item.keywords.items()]
     if isinstance(item, FunctionType):
-        return _text(item.__code__).encode(errors="replace"), _helpers(item)
+        return source_text(item.__code__).encode(errors="replace"), _helpers(item)
     for name in ("py_func", "__func__", "__wrapped__"):
         if is_function(getattr(item, name, None)):
             return b"", [getattr(item, name)]
@@ -84,42 +83,3 @@ def _helpers(function: FunctionType) -> list[Any]:
 def _names(code: CodeType) -> list[str]:
     nested = [name for c in code.co_consts if isinstance(c, CodeType) for name in _names(c)]
     return sorted({*code.co_names, *nested})
-
-
-def _text(code: CodeType) -> str:
-    try:
-        nodes = _definitions("".join(inspect.findsource(code)[0])).get(code.co_firstlineno, [])
-    except (OSError, SyntaxError):
-        nodes = []
-    # One line may have several lambdas, and the rest of the line may hold a budget that changes.
-    places = [(line, start) for line, _, start, end in code.co_positions() if line and start != end]
-    for node in reversed(nodes):
-        body = [node.body] if isinstance(node, ast.Lambda) else node.body
-        first, last = (body[0].lineno, body[0].col_offset), body[-1]
-        inside = [first <= place <= (last.end_lineno, last.end_col_offset) for place in places]
-        if isinstance(node, ast.Lambda) != (code.co_name == "<lambda>"):
-            continue
-        if isinstance(node, ast.FunctionDef):
-            body = body[ast.get_docstring(node) is not None :]
-        elif len(nodes) > 1 and not all(inside):
-            continue
-        return "\n".join(map(ast.unparse, [node.args, *body]))
-    return _compiled_text(code)
-
-
-@functools.lru_cache(maxsize=4)
-def _definitions(source: str) -> dict[int, list[Any]]:
-    """A file's functions by their first lines, outer ones first."""
-    found: dict[int, list[Any]] = {}
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.FunctionDef | ast.Lambda):
-            first = min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])
-            found.setdefault(first, []).append(node)
-    return found
-
-
-def _compiled_text(code: Any) -> str:
-    """For a function with no source, as one typed at a prompt."""
-    if isinstance(code, CodeType):
-        return repr((code.co_code, code.co_names, list(map(_compiled_text, code.co_consts))))
-    return repr(sorted(map(repr, code)) if isinstance(code, frozenset) else code)

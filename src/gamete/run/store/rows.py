@@ -1,0 +1,121 @@
+"""The rows of the table of evaluations, each with a checksum."""
+
+import json
+import struct
+import zlib
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gamete.jit.arrays import Floats, Words
+from gamete.run.store.database import Database
+from gamete.run.store.encoding import decode, describe
+from gamete.run.store.errors import damaged
+
+_ROWS_A_STATEMENT = 256
+_pack_numbers = struct.Struct("<4qd").pack
+
+#: Which evaluations something counts: {"last": the last id, "held": earlier ids that it lacks}.
+Mark = dict[str, Any]
+
+
+class Row(NamedTuple):
+    """An evaluation. A row is never changed: a correction is a later row that `replaces` it.
+
+    Attributes:
+        batch, place: They identify the candidate. In a study, `place` is the trial's id.
+        outputs: The objectives and constraints as 64-bit floats, or None if the call gave none.
+        extras: The other outputs, as JSON.
+        kind, message: Those of a failure.
+        origin: None for a call that this run made or asked for, or else where the result came from.
+    """
+
+    id: int
+    generation: int
+    batch: int
+    place: int
+    genes: bytes
+    outputs: bytes | None
+    extras: str | None
+    kind: str | None
+    message: str | None
+    seconds: float
+    origin: str | None = None
+    replaces: int | None = None
+
+    def other_outputs(self) -> dict[str, Any]:
+        return dict(decode(json.loads(self.extras), describe)) if self.extras else {}
+
+
+def genes_of(rows: Sequence[Row], words: int) -> Words:
+    return np.frombuffer(bytearray().join(row.genes for row in rows), np.uint64).reshape(-1, words)
+
+
+def outputs_of(rows: Sequence[Row], width: int) -> Floats:
+    """The outputs of rows that are no failures."""
+    return np.frombuffer(bytearray().join(row.outputs or b"" for row in rows)).reshape(-1, width)
+
+
+def checksum(row: Sequence[Any]) -> int:
+    number, generation, batch, place, genes, outputs, extras, kind, message, seconds, *links = row
+    data = _pack_numbers(number, generation, batch, place, seconds) + genes + (outputs or b"")
+    if extras or kind or message or links != [None, None]:
+        data += json.dumps([extras, kind, message, *links]).encode()
+    return zlib.crc32(data)
+
+
+def insert(database: Database, rows: Sequence[tuple[Any, ...]]) -> None:
+    # One statement for many rows, and no value for a column that is empty in all, saves much time.
+    for start in range(0, len(rows), _ROWS_A_STATEMENT):
+        chunk = rows[start : start + _ROWS_A_STATEMENT]
+        columns = [*zip(*chunk, strict=True), tuple(map(checksum, chunk))]
+        are_used = [column.count(None) < len(chunk) for column in columns]
+        used = [column for column, is_used in zip(columns, are_used, strict=True) if is_used]
+        places = "(" + ", ".join("?" if is_used else "NULL" for is_used in are_used) + ")"
+        database.execute(
+            f"REPLACE INTO evaluations VALUES {', '.join([places] * len(chunk))}",
+            *chain.from_iterable(zip(*used, strict=True)),
+        )
+
+
+def select(database: Database, ids: Sequence[int]) -> list[Row]:
+    """The rows with these ids, which are in order. Raises StoreError if one is missing or wrong."""
+    query = "SELECT * FROM evaluations WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
+    found = database.execute(query, json.dumps(list(ids))) if ids else []
+    if [row[0] for row in found] != list(ids):
+        raise damaged(database.name, f"some of evaluations {ids[0]} to {ids[-1]} are missing")
+    if database.format == 1:
+        return [Row(*row) for row in found]
+    for row in found:
+        try:
+            is_intact = checksum(row[:-1]) == row[-1]
+        except (struct.error, TypeError):
+            is_intact = False
+        if not is_intact:
+            raise damaged(database.name, f"evaluation {row[0]} fails its checksum")
+    return [Row._make(row[:-1]) for row in found]
+
+
+def journal_document(database: Database) -> dict[str, Any]:
+    """The `last` id in the table, and the token of the optimiser that was the latest `writer`."""
+    if database.format > 1:
+        return dict(database.get("journal"))
+    [(last,)] = database.execute("SELECT coalesce(max(id), 0) FROM evaluations")
+    return {"last": max(last, database.get("result")["counts"]["last"]), "writer": None}
+
+
+def uncounted(database: Database, mark: Mark) -> list[Row]:
+    later = range(mark["last"] + 1, journal_document(database)["last"] + 1)
+    return select(database, [*sorted(mark["held"]), *later])
+
+
+def check_rows(database: Database, most: int) -> None:
+    """Check that all rows are there, and the checksums of the latest `most`."""
+    last = journal_document(database)["last"]
+    [(count,)] = database.execute("SELECT count(*) FROM evaluations")
+    if count != last:
+        raise damaged(database.name, f"it has {count} of its {last} evaluations")
+    for start in range(max(0, last - most), last, _ROWS_A_STATEMENT):
+        select(database, range(start + 1, min(start + _ROWS_A_STATEMENT, last) + 1))
