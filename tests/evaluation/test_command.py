@@ -1,5 +1,6 @@
 """Outside programs."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 import gamete as gm
+from gamete.evaluation.command import inputs
 from gamete.evaluation.replies import CallError
 from tests.support.processes import is_alive, logged, wait_until
 
@@ -79,6 +81,66 @@ def test_a_failure_keeps_its_status_and_a_timeout_ends_the_whole_group(tmp_path)
     assert "status 3" in r.failures[0].message
     assert r.failures[0].message.endswith("9999\ndiverged")
     wait_until(lambda: not is_alive(logged(tmp_path / "pid")[0]), 10)
+
+
+def test_a_failure_keeps_the_end_of_its_output_and_if_asked_its_folder(tmp_path):
+    script = "echo $1 > mesh; seq 9999; case $1 in 2) echo diverged; exit 1;; 3) echo nan;; esac"
+    command = shell(script, "{x}", folder=tmp_path, keep_failed="failed")
+    r = gm.maximize(command, gm.Integer(0, 7), workers=2, **EIGHT)
+    assert r.failures[0].message.endswith("9999\ndiverged")
+    kept = {json.loads((p / "stdin.txt").read_text()): p for p in (tmp_path / "failed").iterdir()}
+    assert kept.keys() == {2, 3}
+    assert str(kept[2]) in r.failures[0].message
+    assert logged(kept[2] / "work" / "mesh") == ["2"]
+    assert len(logged(kept[2] / "stdout.txt")) == 10_000
+
+
+@pytest.mark.parametrize(
+    ("argument", "written"),
+    [
+        ("mesh.tmp", "$2"),
+        ("./case/mesh.tmp", "$2"),
+        ("./case", "$2/mesh.tmp"),
+        ("mesh.in", "${2%.in}.tmp"),
+        ("mesh.in", "$2.new"),
+        ("../absent.tmp", "$2"),
+    ],
+)
+def test_parallel_calls_share_no_file_and_leave_the_users_alone(tmp_path, argument, written):
+    (tmp_path / "case").mkdir()
+    for name in ("mesh.in", "mesh.tmp", "case/mesh.tmp"):
+        (tmp_path / name).write_text("by hand")
+    (tmp_path / "sim.sh").write_text(f"echo $1 > {written}; sleep 0.05; cat {written}")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+    command = gm.Command(["sh", "sim.sh", "{x}", argument], folder=tmp_path)
+    r = gm.maximize(command, gm.Integer(0, 7), workers=4, **EIGHT)
+    assert r.top(8) == [(n, n) for n in range(7, -1, -1)]
+    assert before == {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+
+
+def test_a_script_and_an_input_find_their_neighbours_and_a_mesh_is_copied_once(
+    tmp_path, monkeypatch
+):
+    (tmp_path / "case").mkdir()
+    for name, text in {"case/mesh": "1", "case/part": "20", "loads": "300", "lib": "4000"}.items():
+        (tmp_path / name).write_text(text)
+    reads = "$(cat $1) + $(cat ${1%/*}/part) + $(cat ${1%/*}/../loads) + $(cat ${0%/*}/lib)"
+    (tmp_path / "sim.sh").write_text(f"echo $0 >> ${{0%/*}}/calls; echo $(({reads}))")
+    copied, copy = [], inputs._copy
+    monkeypatch.setattr(inputs, "_copy", lambda *paths: copied.append(copy(*paths)))
+    command = gm.Command(["sh", "sim.sh", "case/mesh"], folder=tmp_path)
+    assert [command(0) for _ in range(3)] == [4321] * 3
+    assert (len(copied), logged(tmp_path / "calls")) == (1, [str(tmp_path / "sim.sh")] * 3)
+    (tmp_path / "case/mesh").write_text("02")
+    assert command(0) == 4322
+
+
+def test_a_file_too_large_to_copy_is_shared_until_a_call_changes_it(tmp_path):
+    with (tmp_path / "mesh").open("wb") as mesh:
+        mesh.truncate(inputs.MAX_BYTES + 1)
+    assert shell("wc -c < $1", "mesh", folder=tmp_path)(0) == inputs.MAX_BYTES + 1
+    with pytest.raises(RuntimeError, match="mesh changed during a call"):
+        shell("echo >> $1; echo 1", "mesh", folder=tmp_path)(0)
 
 
 def test_kill_9_ends_a_commands_own_children(tmp_path):

@@ -102,7 +102,7 @@ class OutputReader:
             raise ValueError(
                 f"with batch=True it must return {count} rows, one row a solution, not {len(rows)}"
             )
-        numbers, extras = zip(*map(self.read, rows), strict=True)
+        numbers, extras = zip(*(self.read(math.nan if x is None else x) for x in rows), strict=True)
         return np.array(numbers), extras if any(extras) else None
 
     def _columns(self, named: Mapping[Any, Any], count: int) -> tuple[NDArray[Any], Any]:

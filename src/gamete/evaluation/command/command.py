@@ -1,14 +1,21 @@
 """An outside program as a fitness."""
 
 import os
+import re
 import shutil
+import sys
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gamete.core import checks
 
+if TYPE_CHECKING:
+    from gamete.evaluation.command.inputs import Inputs
+
 PathLike = str | os.PathLike[str]
+_SCRIPT = re.compile(r"\.(bat|cmd|jar|jl|js|lua|m|pl|ps1|py|r|rb|sh|tcl)", re.IGNORECASE)
 
 
 class Command:
@@ -19,10 +26,12 @@ class Command:
 
     Args:
         arguments: The program and its arguments. `{width}` stands for that gene, `{x[0]}` for an
-            item, and `{width:.3f}` sets a format. An argument that names a file keeps naming it.
+            item, and `{width:.3f}` sets a format. A file or folder that is named by a relative
+            path is copied for each call, unless it is the program or its script.
         template: A file, or a list of them, to copy into the fresh folder with genes filled in.
         output: A file that the program writes in the fresh folder, to be read for the result.
         folder: Where relative paths start. Default: the current folder.
+        keep_failed: A folder in which to keep each failed call's folder, with all that it printed.
     """
 
     def __init__(
@@ -32,6 +41,7 @@ class Command:
         template: PathLike | Sequence[PathLike] | None = None,
         output: PathLike | None = None,
         folder: PathLike = ".",
+        keep_failed: PathLike | None = None,
     ) -> None:
         if not isinstance(arguments, list | tuple) or not arguments:
             raise TypeError(
@@ -45,7 +55,8 @@ class Command:
                 f"output must be a name inside the fresh folder, which no other call shares,"
                 f" not {self.output!r}"
             )
-        base = Path(_text("folder", folder)).absolute()
+        base = self._base = Path(_text("folder", folder)).absolute()
+        self.keep_failed = None if keep_failed is None else base / _text("keep_failed", keep_failed)
         listed = template if isinstance(template, list | tuple) else [template] if template else []
         paths = [base / _text("template", path) for path in listed]
         self.templates = {path.name: _read_template(path) for path in paths}
@@ -57,6 +68,26 @@ class Command:
             for at, text in enumerate(self.arguments)
             if self._names_file(base, at, text)
         }
+
+    @cached_property
+    def data_files(self) -> dict[int, Path]:
+        """By position, those of `files` that a call must not share with another."""
+        paths = {at: Path(os.path.normpath(path)) for at, path in self.files.items() if at}
+        script = next((at for at, path in paths.items() if _is_script(path)), None)
+        base = Path(os.path.normpath(self._base))
+        return {
+            at: path
+            for at, path in paths.items()
+            if at != script
+            and not Path(self.arguments[at]).anchor
+            and not base.is_relative_to(path)
+        }
+
+    @cached_property
+    def inputs(self) -> "Inputs":
+        from gamete.evaluation.command.inputs import Inputs
+
+        return Inputs(Path(os.path.normpath(self._base)), set(self.data_files.values()))
 
     def __call__(self, solution: Any) -> Any:
         """Run the program once, and return its outputs."""
@@ -70,11 +101,31 @@ class Command:
     def _names_file(self, base: Path, at: int, text: str) -> bool:
         if os.path.normpath(text) in (*self.templates, self.output, "."):
             return False
-        if text.startswith(("./", "../")):
+        if text.replace(os.sep, "/").startswith(("./", "../")):
             return "{" not in text and (at == 0 or os.access(base / text, os.F_OK))
         # os.path, unlike pathlib, takes an argument that is too long for a file's name.
         is_file = os.path.isfile(base / text)  # noqa: PTH113
-        return is_file and not (at == 0 and os.sep not in text and shutil.which(text))
+        # A shell looks for a program on the search path first, and Windows in the folder.
+        is_searched = at == 0 and os.sep not in text and sys.platform != "win32"
+        return is_file and not (is_searched and shutil.which(text))
+
+    def program(self, name: str) -> str:
+        """Windows adds .bat and the like only in a shell, so there it is done here."""
+        if sys.platform != "win32":
+            return name
+        endings = ["", *os.environ.get("PATHEXT", ".exe").split(";")]
+        beside = (self._base / f"{name}{ending}" for ending in endings)
+        return str(next(filter(Path.is_file, beside), None) or shutil.which(name) or name)
+
+
+def _is_script(path: Path) -> bool:
+    if _SCRIPT.fullmatch(path.suffix):
+        return True
+    try:
+        with path.open("rb") as file:
+            return file.read(2) == b"#!"
+    except OSError:
+        return False
 
 
 def _text(name: str, value: Any) -> str:

@@ -29,7 +29,7 @@ def open_pool(
         fitness = Launcher(fitness, [part.name or "x" for part in layout.parts], timeout)
         rows = np.zeros((1, layout.words), np.uint64)
         layout.draw(np.random.default_rng(0), rows)
-        fitness.filled(layout.solution(rows[0]))  # A misspelt gene is refused before any call.
+        fitness.filled(layout.solution(rows[0]), {})  # This refuses a misspelt gene at once.
     caller = caller._replace(fitness=fitness)
     dask = sys.modules.get("distributed")
     if dask and isinstance(workers, dask.Client):
