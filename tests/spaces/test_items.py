@@ -1,6 +1,7 @@
 """Options and items are known by their value."""
 
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
@@ -83,3 +84,12 @@ def test_a_copy_of_an_option_is_taken_back():
 def test_text_is_not_a_list_of_options():
     with pytest.raises(TypeError, match=r"write \['relu'\] for one option"):
         gm.Choice("relu")
+
+
+def test_items_that_link_to_each_other_or_cannot_be_copied_come_as_themselves():
+    jobs = [Job([]) for _ in range(60)]
+    for place, job in enumerate(jobs):
+        job.hours += jobs[place - 2 : place] + jobs[place + 1 : place + 2]
+    items = [*jobs, MappingProxyType({})]
+    (order,) = gm.mutate(None, gm.Permutation(items), [items])
+    assert list(map(id, order)) == list(map(id, items))

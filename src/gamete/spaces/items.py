@@ -1,5 +1,6 @@
 """The user's own labels, and the positions that stand for them in a row."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -27,23 +28,21 @@ class Items:
             )
         if not isinstance(items, Iterable):
             raise TypeError(f"{name} must be a list, not {checks.shown(items)}")
-        self.values = [copy() if (copy := copier(item)) else item for item in items]
-        if not self.values:
+        given = list(items)
+        if not given:
             raise ValueError(f"{name} must hold at least one item, not {checks.shown(items)}")
-        self._objects = np.fromiter(self.values, object, len(self.values))
-        self._copiers = list(map(copier, self.values)) if not is_hashable((*self.values,)) else []
+        listed = set(map(id, given))
+        self.values = [copy() if (copy := copier(item, listed)) else item for item in given]
+        self._objects = np.fromiter(self.values, object, len(given))
+        copiers = [copier(item, listed) for item in self.values]
+        self._copiers = copiers if any(copiers) else []
         self._by_key: dict[Hashable, list[int]] = defaultdict(list)
-        self.first_equal = np.arange(len(self.values))
-        for position, item in enumerate(self.values):
-            try:
-                self._by_key[key := value_key(item)].append(position)
-            except RecursionError:
-                raise ValueError(
-                    f"{name}[{position}] holds itself, or is nested too deep"
-                ) from None
-            if (first := self._by_key[key][0]) < position and are_equal(self.values[first], item):
-                self.first_equal[position] = first
-        self.repeats = bool((self.first_equal < np.arange(len(self.values))).any())
+        self.first_equal = np.arange(len(given))
+        for position, (item, copy) in enumerate(zip(self.values, copiers, strict=True)):
+            equal = self._by_key[value_key(item) if copy or is_hashable(item) else id(item)]
+            equal.append(position)
+            self.first_equal[position] = equal[0]
+        self.repeats = len(self._by_key) < len(given)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Items, ("items", self.values)  # Identities do not survive a copy.
@@ -66,10 +65,11 @@ class Items:
 
     def matches(self, item: Any) -> list[int]:
         """The positions that hold this item. Raises ValueError if there are none."""
-        found = self._by_key.get(value_key(item), [])
-        if not (found and is_hashable(item)):
-            places = found or range(len(self.values))
-            found = [at for at in places if are_equal(self.values[at], item)] or self._copied(item)
+        found = self._by_key.get(id(item))
+        with contextlib.suppress(TypeError, RecursionError):  # It has no key.
+            found = found or self._by_key.get(value_key(item))
+        found = found or [at for at, value in enumerate(self.values) if are_equal(value, item)]
+        found = found or self._copied(item)
         if not found:
             raise ValueError(f"{checks.shown(item)} is not one of {checks.shown(self.values)}")
         return found
