@@ -14,7 +14,8 @@ from gamete.core.goals import AtLeast, AtMost, Between, Constraint, Equal
 from gamete.jit.arrays import Floats
 from gamete.run.optimize import minimize
 from gamete.run.results.view import GenerationView
-from gamete.run.settings import Keywords, refuse_unknown
+from gamete.run.settings import Keywords
+from gamete.run.unknown_names import refuse_unknown
 from gamete.spaces.numbers import Real
 
 _RENAMED = {

@@ -1,5 +1,6 @@
 """Options and items are known by their value."""
 
+import pickle
 from dataclasses import dataclass
 from types import MappingProxyType
 
@@ -93,3 +94,8 @@ def test_items_that_link_to_each_other_or_cannot_be_copied_come_as_themselves():
     items = [*jobs, MappingProxyType({})]
     (order,) = gm.mutate(None, gm.Permutation(items), [items])
     assert list(map(id, order)) == list(map(id, items))
+
+
+def test_options_from_a_generator_can_be_sent_to_a_worker():
+    space = gm.Choice(size for size in (1, 2))
+    assert pickle.loads(pickle.dumps(space)) == gm.Choice([1, 2])

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+import gamete
 from gamete.core import checks
 from gamete.core.counters import Batch
 from gamete.core.population import Genes, gather_rows
@@ -67,7 +68,8 @@ class Space(ABC):
 
     def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
         space = super().__new__(cls)
-        vars(space)["_made_from"] = arguments, keywords
+        if getattr(gamete, cls.__name__, None) is not cls:  # A built-in space lists its own.
+            vars(space)["_made_from"] = arguments, keywords
         return space
 
     def __deepcopy__(self, memo: Any) -> Self:
