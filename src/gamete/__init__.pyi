@@ -31,13 +31,13 @@ from .operators.apply import mutate as mutate
 from .operators.apply import select as select
 from .problems.solving import solve as solve
 from .run.ask_tell.study import Study as Study
-from .run.ask_tell.study import Trial as Trial
 from .run.optimize import maximize as maximize
 from .run.optimize import minimize as minimize
 from .run.optimize import optimize as optimize
-from .run.recording.history import History as History
 from .run.results.front import Front as Front
+from .run.results.history import History as History
 from .run.results.result import Result as Result
+from .run.results.trial import Trial as Trial
 from .run.results.view import GenerationView as GenerationView
 from .run.store.errors import StoreError as StoreError
 from .run.store.reading import StoredResult as StoredResult

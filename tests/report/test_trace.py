@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import gamete as gm
-from gamete.run.recording.diversity import mean_distance
+from gamete.run.results.diversity import mean_distance
 from gamete.spaces.layout import Layout
 from tests.support.fitness import sphere, weighted, weighted_compiled
 

@@ -72,7 +72,7 @@ def status(store: reporting.StoreFile, as_json: reporting.AsJson = False) -> Non
 
 def _study(file: Path) -> "gm.Study":
     if file.suffix.lower() != ".toml":
-        from gamete.run.store.rebuilding import open_study
+        from gamete.run.ask_tell.reopening import open_study
 
         return open_study(file)
     from gamete.cli.study_file import StudyFile

@@ -60,7 +60,11 @@ class State:
         """Take up a snapshot of a run with the same settings."""
         if misfits := self.misfits(snapshot):
             raise ValueError(f"the saved state is of other settings: {misfits[0]!r} differs")
-        for name, array in snapshot.items():
+        self.take_up(snapshot)
+
+    def take_up(self, arrays: Mapping[str, Array]) -> None:
+        """Overwrite some of the arrays with others of their form."""
+        for name, array in arrays.items():
             if name in self._growing:
                 self.arrays[name] = array.copy()
             elif array.size:

@@ -59,6 +59,12 @@ class FailureLog:
             self._noted.count += 1
         return FIRST_NOTE + index
 
+    def add(self, genes: Words, outcome: int) -> None:
+        """Count and list a failure that did not come through the queue."""
+        if (index := self._counters.failures) < KEPT:
+            self.rows.genes[index], self.rows.outcomes[index] = genes, outcome
+        self._counters.failures += 1
+
     def failures(self) -> list[Failure]:
         count = min(self._counters.failures, KEPT)
         if not count:

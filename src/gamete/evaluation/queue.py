@@ -13,6 +13,7 @@ from gamete.core.goals import Goals
 from gamete.core.state import Context
 from gamete.evaluation.extras import Extras
 from gamete.evaluation.failures import RETURNED, FailureLog
+from gamete.evaluation.log import EvaluationLog, LogLimits
 from gamete.evaluation.outputs import OutputReader
 from gamete.evaluation.replies import WRONG_OUTPUT, Reply, failed_with
 from gamete.jit.arrays import Floats, Ints, Words
@@ -21,7 +22,8 @@ from gamete.jit.steps import Step
 from gamete.spaces.layout import Decoder, Layout
 from gamete.spaces.space import Rows
 
-# A candidate's status. A status of 0 or more is the row of an equal, earlier candidate.
+# A candidate's status. REJECTED is also that of a result from outside, which needs no call.
+# A status of 0 or more is the row of an equal, earlier candidate.
 WAITING, SCORED, CACHED, REJECTED = -1, -2, -3, -4
 
 #: What tells one evaluation of a run from another: its batch, its place there, and its genes.
@@ -54,6 +56,7 @@ class EvaluationQueue:
         capacity: int,
         goals: Goals,
         skip_errors: bool,
+        log_limits: LogLimits,
     ) -> None:
         self.control, self.layout = context.control, layout
         names = self.names = goals.outputs
@@ -61,6 +64,7 @@ class EvaluationQueue:
         outputs, outcomes = np.zeros((capacity, len(names))), np.zeros(capacity, np.int64)
         self.entries = Entries(self.decoder.rows, outputs, outcomes, CallsInFlight(entry=-1))
         self.log = FailureLog(context.within("failures"), layout)
+        self.evaluations = EvaluationLog(layout.words, len(names), log_limits)
         self.extras = Extras(context.state, genes)
         self._output_bytes = outputs.data
         self.reader = OutputReader(names, goals.vector)
@@ -107,7 +111,7 @@ class EvaluationQueue:
     def is_stopped_by(self, reply: Reply) -> bool:
         """Whether `accept` would raise."""
         if reply.error is None:
-            return reply.kind == WRONG_OUTPUT or bool(reply.extras and self._misfit(reply.extras))
+            return reply.kind == WRONG_OUTPUT or bool(reply.extras and self.misfit(reply.extras))
         return not (self._skip_errors and isinstance(reply.error, Exception))
 
     def _keep(self, entry: int, numbers: list[float], extras: Any) -> None:
@@ -120,12 +124,13 @@ class EvaluationQueue:
         if not extras:
             return
         if self.reader.vector and self.reader.vector in extras:
-            if misfit := self._misfit(extras):
+            if misfit := self.misfit(extras):
                 self.refuse(misfit, self.solution(entry))
             self.vectors[entry] = extras[self.reader.vector]
         self.extras.keep(self._genes[self.entries.rows.numbers[entry]], extras)
+        self.evaluations.note(entry, Reply(None, 0.0, extras=extras))
 
-    def _misfit(self, extras: Any) -> str:
+    def misfit(self, extras: Any) -> str:
         """Why a call's vector does not fit, if it does not. The first one sets the length."""
         name, length = self.reader.vector, self._length
         if not name or name not in extras:
@@ -152,6 +157,7 @@ class EvaluationQueue:
             raise stop from reply.error
         self.log.first_cause = self.log.first_cause or reply.error
         for entry in entries:
+            self.evaluations.note(entry, reply._replace(error=None))
             self.entries.outcomes[entry] = self.log.note(reply.kind, reply.message)
 
     def refuse(self, reason: str, solution: Any) -> NoReturn:

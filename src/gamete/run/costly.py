@@ -7,6 +7,7 @@ from gamete.evaluation.command.command import Command
 from gamete.evaluation.evaluators.plain import PlainEvaluator
 from gamete.evaluation.evaluators.pooled import PooledEvaluator
 from gamete.evaluation.evaluators.recorded import RecordedEvaluator
+from gamete.evaluation.log import Evaluated
 from gamete.evaluation.outputs import OutputReader
 from gamete.evaluation.queue import Evaluator
 from gamete.evaluation.replies import Caller
@@ -20,7 +21,11 @@ if TYPE_CHECKING:
 
 
 def start_costly(
-    fitness: Any, evaluator: Evaluator, settings: Settings, opened: ExitStack
+    fitness: Any,
+    evaluator: Evaluator,
+    settings: Settings,
+    known: list[Evaluated],
+    opened: ExitStack,
 ) -> tuple[Engine, "Store | None"]:
     """The engine, resumed if there is a store. All that must be closed goes on `opened`."""
     layout, pool, store, journal = settings.layout, None, None, None
@@ -52,7 +57,7 @@ def start_costly(
     else:
         engine = Engine(layout, settings, evaluator)
     if store:
-        store.begin(engine, is_recorded=journal is not None)
+        store.begin(engine, known, is_recorded=journal is not None)
     return engine, store
 
 

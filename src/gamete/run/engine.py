@@ -8,18 +8,20 @@ from typing import Any
 import numpy as np
 
 from gamete.algorithms.default.choice import default_algorithm
+from gamete.algorithms.protocol.costs import best_rows
 from gamete.algorithms.protocol.generation import Plan, new_plan
 from gamete.algorithms.protocol.inbox import Inbox, with_solutions
 from gamete.algorithms.protocol.starting import start_search
 from gamete.algorithms.wrappers.noisy import start_noisy
 from gamete.core.counters import Batch
-from gamete.core.state import Context
-from gamete.evaluation import scoring
+from gamete.core.state import Context, Generators
+from gamete.evaluation import log, scoring
 from gamete.evaluation.cache import Cache
 from gamete.evaluation.evaluators.plain import BatchEvaluator
 from gamete.evaluation.evaluators.pooled import PooledEvaluator
 from gamete.evaluation.measures import Measures, cache_capacity
 from gamete.evaluation.queue import REJECTED, EvaluationQueue, Evaluator
+from gamete.jit.arrays import Floats, Words
 from gamete.jit.steps import Program, Step
 from gamete.operators.custom import rewrite_each
 from gamete.run.loop import bind_loop, ending_generations
@@ -69,7 +71,8 @@ class Engine:
         whole_batch = evaluator is None or evaluator.whole_batch
         capacity = len(genes) if whole_batch else 1 + _QUEUE_BYTES // layout.solution_bytes
         skip_errors = settings.on_error == "skip"
-        self.queue = EvaluationQueue(context, layout, genes, capacity, goals, skip_errors)
+        limits = _log_limits(settings, evaluator)
+        self.queue = EvaluationQueue(context, layout, genes, capacity, goals, skip_errors, limits)
         self.scored = scoring.new_scored_rows(genes, scores, self.queue.entries.outputs)
         self.status = context.array("status", len(genes), np.int64)
         rows, width = len(genes) + len(search.genes), scores.shape[1]
@@ -79,6 +82,8 @@ class Engine:
             self.measures.reserve(rows, cached)
         self.recorder = RunRecorder(context, settings, search, self.queue)
 
+        #: Gives the search results from outside. A session sets its own.
+        self.learn: Callable[[Words, Floats], None] | None = search.learn
         ending = self._ending()
         prepare, remember = self._preparation()
         score = self._evaluation(evaluator) if evaluator else []
@@ -115,10 +120,25 @@ class Engine:
             return steps, []
         if settings.valid:
             steps.append(self._rejecter(settings.valid))
+        if not self.learn and (settings.store or "known" in settings.given):
+            steps.append(self._replacer())
         if not self.cache:
             return steps, []
         recall, remember = self.cache.steps(scored.genes, scored.scores, self.status)
         return [*steps, recall], [remember]
+
+    def _replacer(self) -> Step:
+        """A step that puts the best results from outside in the places of candidates."""
+        context, status = self.context.within("outside"), self.status
+        inbox, reserved = Inbox(context, self.search, "genes", "scores"), len(self.task.initial)
+        generators, objectives = Generators(context), self.settings.goals.count
+
+        def learn(genes: Words, scores: Floats) -> None:
+            rows = best_rows(scores, objectives, context.batch.size, generators.for_row(0))
+            inbox.add(genes[rows], scores[rows])
+
+        self.learn = learn
+        return inbox.writer(reserved, lambda rows: status[rows].fill(REJECTED))
 
     def _rejecter(self, valid: Callable[[Any], Any]) -> Step:
         batch, scores, status = self.context.batch, self.scored.scores, self.status
@@ -147,7 +167,9 @@ class Engine:
         goals, counters, queue = self.settings.goals, self.context.counters, self.queue
         shared = counters, self.status, self.scored
         batch = self.context.batch if self._evaluator else Batch()
+        rows, outputs, outcomes, _ = queue.entries
         return [
+            queue.evaluations.adder(counters, rows, self.scored.genes, outputs, outcomes),
             scoring.count_finished.bind(
                 queue.entries, goals.signs, goals.bounds, *shared, queue.log.rows
             ),
@@ -178,6 +200,14 @@ class Engine:
         if batch.is_open and batch.done == batch.size:
             return ""
         return REASONS[stop_reason(counters, self.settings.limits, control, bool(batch.is_open))]
+
+
+def _log_limits(settings: Settings, evaluator: Evaluator | None) -> log.LogLimits:
+    if evaluator:
+        return log.PLAIN_LIMITS if evaluator.caches else log.QUICK_LIMITS
+    if settings.asynchronous:
+        return log.PLAIN_LIMITS
+    return log.NO_LOG if settings.store else log.STUDY_LIMITS
 
 
 def _call_back(

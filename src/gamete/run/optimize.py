@@ -8,6 +8,8 @@ from gamete.core.errors import Interrupted, unmasking_interrupts
 from gamete.evaluation.command.command import Command
 from gamete.evaluation.evaluators.choice import choose_evaluator
 from gamete.run.engine import Engine
+from gamete.run.known import read_known
+from gamete.run.outside import take_in
 from gamete.run.progress import explaining_compilation, is_watched
 from gamete.run.results.result import Result
 from gamete.run.runner import interrupted, run
@@ -45,6 +47,7 @@ def optimize(
     layout = Layout(space)
     settings = Settings(layout, objectives, keywords)
     evaluator = choose_evaluator(fitness, layout, settings.batch)
+    known = read_known(settings)
     shown = is_watched() if settings.progress is None else settings.progress
     result = None
     try:
@@ -52,9 +55,11 @@ def optimize(
             if settings.store or settings.needs_workers or isinstance(fitness, Command):
                 from gamete.run.costly import start_costly
 
-                engine, store = start_costly(fitness, evaluator, settings, opened)
+                engine, store = start_costly(fitness, evaluator, settings, known, opened)
             else:
                 engine, store = Engine(layout, settings, evaluator), None
+            if not store:
+                take_in(engine, known)
             result = run(engine, shown, store)
     except KeyboardInterrupt as stop:
         if isinstance(stop, Interrupted):

@@ -1,15 +1,11 @@
 """Running an engine to its end, however that comes."""
 
 import time
-import warnings
 from contextlib import suppress
 from functools import partial
-from inspect import currentframe
-from itertools import takewhile
-from traceback import walk_stack
 from typing import TYPE_CHECKING
 
-from gamete.core.errors import EvaluationError, Interrupted, unmasking_interrupts
+from gamete.core.errors import EvaluationError, Interrupted, unmasking_interrupts, warn
 from gamete.evaluation.evaluators.compiled import WrongOutputCountError
 from gamete.run.engine import Engine
 from gamete.run.progress import progress_bar
@@ -41,15 +37,8 @@ def run(engine: Engine, show_progress: bool, store: "Store | None" = None) -> Re
         raise _nothing_succeeded(engine) from engine.queue.log.first_cause
     if not result.feasible:
         broken = result.summary()["infeasible"]
-        _warn(f"no feasible solution was found; the nearest misses {broken}")
+        warn(f"no feasible solution was found; the nearest misses {broken}")
     return result
-
-
-def _warn(message: str) -> None:
-    """Warn at the user's own line, whichever function of Gamete's it called."""
-    callers = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(currentframe()))
-    own = takewhile(lambda name: name.startswith("gamete."), callers)
-    warnings.warn(message, stacklevel=1 + len(list(own)))
 
 
 def _salvage(engine: Engine, store: "Store | None", reason: str) -> Result | None:

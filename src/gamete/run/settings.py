@@ -5,6 +5,7 @@ import math
 import os
 import secrets
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
@@ -13,6 +14,7 @@ import numpy as np
 from gamete.algorithms.protocol.search import Algorithm, Task
 from gamete.core import checks
 from gamete.core.counters import Counters, new_counters
+from gamete.core.errors import FormError
 from gamete.core.goals import Constraint, Goals
 from gamete.jit.arrays import Bools, Words
 from gamete.run.results.view import GenerationView
@@ -37,6 +39,7 @@ class Keywords(TypedDict, total=False):
     constraints: Mapping[str, Constraint] | None
     seed: int | None
     initial: Iterable[Any] | None
+    known: Any
     repair: Callable[[Any], Any] | None
     valid: Callable[[Any], object] | None
     batch: bool
@@ -93,7 +96,7 @@ class Settings:
         #: The evaluations, generations and seconds that a stored run planned for.
         self.stored_horizon: list[float] | None = None
         self.rarely_valid: bool | None = None  #: Found out at the first start.
-        self.initial = _pack_initial(layout, given.get("initial", ()))
+        self.initial = self._pack_initial(given.get("initial", ()))
         self._check_together(given)
 
     def _check_together(self, given: Mapping[str, Any]) -> None:
@@ -108,10 +111,33 @@ class Settings:
                 if self.cache:
                     raise ValueError(f"cache=True would keep stale values with {name}=True")
                 self.cache = False
+        if "known" in given:
+            if self.dynamic:
+                raise ValueError("known has old values, which dynamic=True makes stale")
+            self.cache = self.cache is not False  # So that they are not evaluated again.
         if self.valid and not self.repair:
             for index, solution in enumerate(self.layout.decode(self.initial).solutions()):
                 if not self.valid(solution):
                     raise ValueError(f"initial[{index}] fails valid: {checks.shown(solution)}")
+
+    def _pack_initial(self, initial: Any) -> Words:
+        if isinstance(initial, Mapping | str) or not isinstance(initial, Iterable):
+            raise TypeError(f"initial must be a list of solutions, not {checks.shown(initial)}")
+        rows = [self._completed(solution, index) for index, solution in enumerate(initial)]
+        return np.array(rows, np.uint64).reshape(len(rows), self.layout.words)
+
+    def _completed(self, solution: Any, index: int) -> Words:
+        """An initial solution, with random values for the genes that it does not name."""
+        layout, name = self.layout, f"initial[{index}]"
+        with suppress(FormError):
+            return layout.pack(solution, name)
+        rng, rows = np.random.default_rng(index), np.zeros((1, layout.words), np.uint64)
+        for _ in range(_PROBES):
+            layout.draw(rng, rows)
+            rows[0] = layout.pack(solution, name, rows[0], partial=True)
+            if not self.valid or self.admits(rows)[0]:
+                break
+        return rows.ravel()
 
     @property
     def needs_workers(self) -> bool:
@@ -174,10 +200,3 @@ def _algorithm(name: str, value: Any) -> Any:
     if isinstance(value, type) or not hasattr(value, "start"):
         raise TypeError(f"{name} must be an algorithm such as gm.GA(), not {checks.shown(value)}")
     return value
-
-
-def _pack_initial(layout: Layout, initial: Any) -> Words:
-    if isinstance(initial, Mapping | str) or not isinstance(initial, Iterable):
-        raise TypeError(f"initial must be a list of solutions, not {checks.shown(initial)}")
-    rows = [layout.pack(solution, f"initial[{at}]") for at, solution in enumerate(initial)]
-    return np.array(rows, np.uint64).reshape(len(rows), layout.words)

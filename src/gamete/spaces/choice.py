@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
+from gamete.core.errors import FormError
 from gamete.jit.arrays import Array
 from gamete.spaces.items import Items
 from gamete.spaces.space import Shape, Space, When
@@ -47,7 +48,7 @@ class Choice(Space):
             if not all(
                 isinstance(x, list | tuple | np.ndarray) and len(x) == length for x in level
             ):
-                raise ValueError(f"its shape is not {self.shape}: {checks.shown(solution)}")
+                raise FormError(f"its shape is not {self.shape}: {checks.shown(solution)}")
             level = [item for row in level for item in row]
         return np.array([self.items.matches(item)[0] for item in level], np.int64)
 

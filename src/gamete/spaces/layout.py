@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
+from gamete.core.errors import FormError
 from gamete.jit.arrays import Array, Words
 from gamete.jit.records import Count
 from gamete.jit.steps import Program, Step
@@ -46,15 +47,20 @@ class Layout:
                 matrix, first, last = part.genes(out[start : start + stride])
                 matrix[:, first:last] = part.space.draw(rng, len(matrix))
 
-    def pack(self, solution: Any, source: str, hidden: Words | None = None) -> Words:
-        """A solution as a row. `source` names it in errors; `hidden` has its inactive genes."""
+    def pack(
+        self, solution: Any, source: str, hidden: Words | None = None, *, partial: bool = False
+    ) -> Words:
+        """A solution as a row. `source` names it in errors.
+
+        `hidden` has its inactive genes, and if it may be `partial`, all that it leaves out.
+        """
         try:
             if isinstance(self.space, Space):
                 return self.space.pack(solution).view(np.uint64)
-            return self._pack_named(solution, self.any_row if hidden is None else hidden)
+            return self._pack_named(solution, self.any_row if hidden is None else hidden, partial)
         except ValueError as error:
             space = "the space" if self.is_named else self.space
-            raise ValueError(f"{source} is not a solution of {space}: {error}") from None
+            raise _restated(error, f"{source} is not a solution of {space}: ") from None
 
     @cached_property
     def any_row(self) -> Words:
@@ -62,7 +68,7 @@ class Layout:
         self.draw(np.random.default_rng(0), rows)
         return rows.ravel()
 
-    def _pack_named(self, solution: Any, hidden: Words) -> Words:
+    def _pack_named(self, solution: Any, hidden: Words, partial: bool) -> Words:
         row, missing = hidden.copy(), set(range(len(self.parts)))
         unread: list[tuple[tuple[str, ...], Any, Any]] = [((), self.space, solution)]
         while unread:
@@ -73,19 +79,21 @@ class Layout:
                 try:
                     packed = space.pack(value).view(np.uint64)
                 except ValueError as error:
-                    raise ValueError(f"in {name}, {error}") from None
+                    raise _restated(error, f"in {name}, ") from None
                 row[self.parts[index].first :][: space.words] = packed
             elif not isinstance(value, Mapping):
-                raise ValueError(f"{name} must be a dict, not {checks.shown(value)}")
+                raise FormError(f"{name} must be a dict, not {checks.shown(value)}")
             elif unknown := [key for key in value if key not in space]:
-                raise ValueError(f"{name} has {unknown[0]!r}, which is not a gene")
+                raise FormError(f"{name} has {unknown[0]!r}, which is not a gene")
             else:
                 unread += [((*path, key), space[key], inner) for key, inner in value.items()]
+        if partial:
+            return row
         active = np.ones(len(self.parts), np.bool_)
         if missing and len(self.conditions.rules):
             active_parts(self.conditions, row, active)
         if absent := [self.parts[index].name for index in sorted(missing) if active[index]]:
-            raise ValueError(f"it lacks {absent[0]!r}")
+            raise FormError(f"it lacks {absent[0]!r}")
         return row
 
     def decode(self, genes: Words) -> "Decoder":
@@ -155,6 +163,10 @@ class Decoder:
         return (
             _as_dict(parts, columns, [True] * len(parts)) if self._layout.is_named else columns[0]
         )
+
+
+def _restated(error: ValueError, opening: str) -> ValueError:
+    return (FormError if isinstance(error, FormError) else ValueError)(f"{opening}{error}")
 
 
 def _as_dict(parts: list[Part], values: Sequence[Any], active: list[bool]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ import numpy as np
 import gamete
 from gamete.core import checks
 from gamete.core.counters import Batch
+from gamete.core.errors import FormError
 from gamete.core.population import Genes, gather_rows
 from gamete.jit.arrays import Array, Floats, Ints, Words, aligned_zeros
 from gamete.jit.records import Count
@@ -197,7 +198,7 @@ class Space(ABC):
         if values.dtype.kind not in "biuf":
             raise ValueError(f"it must hold numbers, not {checks.shown(solution)}")
         if values.shape != self.shape:
-            raise ValueError(f"its shape is {values.shape}, not {self.shape}")
+            raise FormError(f"its shape is {values.shape}, not {self.shape}")
         return values.ravel()
 
 

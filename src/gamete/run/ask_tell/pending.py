@@ -7,6 +7,8 @@ from gamete.core.state import Context
 from gamete.jit.arrays import Array, Bools, Ints, Words
 from gamete.jit.records import Count
 
+#: In place of a serial number: the search does not know this candidate.
+DISOWNED = 2**64 - 1
 _COLUMNS = ("ids", "waiting", "prints", "genes", "scores", "carried")
 
 

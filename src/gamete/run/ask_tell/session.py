@@ -7,9 +7,11 @@ import numpy as np
 
 from gamete.algorithms.protocol.ask_tell import AskTellAdapter
 from gamete.algorithms.protocol.candidates import Candidates, joined
+from gamete.evaluation.log import Evaluated
 from gamete.evaluation.replies import Reply
 from gamete.jit.arrays import Bools, Floats, Ints, Words
-from gamete.run.ask_tell.pending import Pending
+from gamete.run import outside
+from gamete.run.ask_tell.pending import DISOWNED, Pending
 from gamete.run.engine import Engine
 from gamete.run.stopping import IDLE_ROWS
 
@@ -26,6 +28,7 @@ class Session:
         self._pending = Pending(context.within("pending"), adapter.told.copy())
         self._most_idle = min(IDLE_ROWS, 4 * engine.settings.limits.idle_rows)
         self._being_told: Ints | None = None
+        engine.learn = adapter.learn
         engine.queue.extras.holders.append(lambda: adapter.told.genes)
 
     def ask(self, count: int, must_stop: Callable[[], object] = bool) -> tuple[Ints, Words]:
@@ -47,7 +50,7 @@ class Session:
         candidates = joined(asked or [adapter.ask(0)])
         ids = self._pending.new_ids(len(candidates))
         self._pending.add(ids, candidates, np.concatenate(prints))
-        if count and idle and self._engine.recorder.solutions.is_empty and not self.issued:
+        if count and idle and not self.issued and self._engine.recorder.solutions.is_empty:
             raise ValueError(f"valid rejected {idle:,} candidates in a row")
         return ids, candidates.genes
 
@@ -80,10 +83,27 @@ class Session:
             deliver = partial(self._engine.queue.deliver_batch, outputs[is_pending])
             self._tell(trials[is_pending], deliver)
 
-    def adopt(self, genes: Words, reply: Reply) -> None:
-        """Report a call on a solution that is not pending."""
-        scores = self._score(genes[None], partial(self._engine.queue.accept, 0, reply), None)
-        self._adapter.learn(genes[None], scores)
+    def adopt(
+        self, genes: Words, reply: Reply, origin: str | None = None, trial: int | None = None
+    ) -> Evaluated:
+        """Report a solution that was not offered: under a new id, or in a pending trial's place."""
+        ids = self._pending.new_ids(1) if trial is None else self._pending.require(trial)
+        generation = self._engine.context.counters.generation
+        result = Evaluated(int(ids[0]), generation, genes.tobytes(), reply, origin)
+        self._pending.remove(ids)
+        outside.take_in(self._engine, [result])
+        return result
+
+    def is_pending(self, trial: int) -> bool:
+        return bool(self._pending.has(np.array([trial]))[0])
+
+    def inherit(self, ids: Ints, genes: Words, issued: int) -> None:
+        """In a new session, take on the pending candidates of an earlier search."""
+        candidates = self._adapter.bred[np.zeros(len(ids), np.int64)]
+        candidates.genes[:], candidates.carried[:, -1] = genes, DISOWNED
+        prints = self._cache.look_up(genes)[0] if self._cache else np.zeros(len(ids), np.uint64)
+        self._pending.add(ids, candidates, prints)
+        self._pending.issued.count = issued
 
     def recover(self) -> None:
         """Finish a telling that Ctrl-C broke off, so that it counts once or not at all."""
@@ -92,6 +112,7 @@ class Session:
             entries.rows.used.count = 0
             return
         self._engine.settle()
+        self._engine.queue.evaluations.name_latest(trials)
         self._pending.remove(trials)
         if self._cache:
             scored = self._engine.scored
@@ -99,21 +120,22 @@ class Session:
         self._being_told = None
 
     def _tell(self, trials: Ints, deliver: Callable[[], None]) -> None:
-        candidates = self._pending.candidates(trials)
-        candidates.scores = self._score(candidates.genes, deliver, trials)
-        self._adapter.tell(candidates)
-
-    def _score(self, genes: Words, deliver: Callable[[], None], trials: Ints | None) -> Floats:
-        """Count and record what `deliver` puts in the queue for these rows, and give the scores."""
-        scored, rows, count = self._engine.scored, self._engine.queue.entries.rows, len(genes)
-        scored.genes[:count], rows.numbers[:count] = genes, np.arange(count)
+        """Count and record what `deliver` puts in the queue, and give the search the scores."""
+        scored, rows = self._engine.scored, self._engine.queue.entries.rows
+        candidates, count = self._pending.candidates(trials), len(trials)
+        scored.genes[:count], rows.numbers[:count] = candidates.genes, np.arange(count)
         try:
             rows.used.count = count
             deliver()
-            self._being_told = np.full(count, -1) if trials is None else trials
+            self._being_told = trials
         finally:
             self.recover()
-        return scored.scores[:count].copy()
+        candidates.scores[:] = scored.scores[:count]
+        if (is_own := candidates.carried[:, -1] != DISOWNED).all():
+            self._adapter.tell(candidates)
+        else:
+            self._adapter.learn(candidates.genes[~is_own], candidates.scores[~is_own])
+            self._adapter.tell(candidates[is_own])
 
     def _sift(self, candidates: Candidates, taken: set[int]) -> tuple[Bools, Words]:
         """Which candidates need a call, and their fingerprints. Those with scores are handed in."""

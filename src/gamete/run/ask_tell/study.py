@@ -1,20 +1,26 @@
 """A search that its user drives."""
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+from functools import partial
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from gamete.core import checks
+from gamete.evaluation.log import ADDED, Evaluated
 from gamete.evaluation.replies import Reply
 from gamete.jit.arrays import Ints, Words
 from gamete.operators.breeding import block_rows
 from gamete.run.ask_tell.backlog import Backlog
+from gamete.run.ask_tell.correcting import restart_with
 from gamete.run.ask_tell.session import Session
 from gamete.run.engine import Engine
+from gamete.run.known import read_known, read_reply, wrong_result
+from gamete.run.outside import take_in
 from gamete.run.results.result import Result
+from gamete.run.results.trial import Trial
 from gamete.run.settings import Keywords, Settings, refuse_unknown
 from gamete.spaces.layout import Decoder, Layout
 from gamete.spaces.parts import SearchSpace
@@ -26,15 +32,8 @@ DEFAULT_HORIZON = 500
 MAX_ASKED = 1_000_000
 KEYWORDS = (
     *("algorithm", "constraints", "seed", "initial", "repair", "valid", "horizon", "concurrency"),
-    *("noisy", "dynamic", "cache", "store", "accept_changes"),
+    *("noisy", "dynamic", "cache", "store", "accept_changes", "known"),
 )
-
-
-class Trial(NamedTuple):
-    """A solution to evaluate, and the id under which to tell its result."""
-
-    id: int
-    solution: Any
 
 
 class Study:
@@ -45,9 +44,9 @@ class Study:
 
     Args:
         space, objectives: As for `optimize`.
-        **keywords: `algorithm`, `constraints`, `seed`, `initial`, `repair`, `valid`, `horizon`,
-            `concurrency`, `noisy`, `dynamic`, `cache`, `store` and `accept_changes`, as for
-            `optimize`. `horizon`, the number of trials to plan for, is 500 by default.
+        **keywords: `algorithm`, `constraints`, `seed`, `initial`, `known`, `repair`, `valid`,
+            `horizon`, `concurrency`, `noisy`, `dynamic`, `cache`, `store` and `accept_changes`, as
+            for `optimize`. `horizon`, the number of trials to plan for, is 500 by default.
     """
 
     def __init__(
@@ -58,17 +57,19 @@ class Study:
 
     def _start(self, settings: Settings, *, compare: bool) -> None:
         settings.horizon = settings.horizon or DEFAULT_HORIZON
-        self._lock = threading.RLock()
+        self._lock, known = threading.RLock(), read_known(settings)
         self._store: Store | None = None
+        self._unfinished: Callable[[], None] | None = None
         if settings.store:
             from gamete.run.store import saving
 
             self._store = saving.Store(settings.store, settings, "study", None)
             with self._store.joining(compare=compare):
                 self._build(settings)
-                self._store.begin(self._engine, self._session.pending, is_recorded=True)
+                self._store.begin(self._engine, known, self._session, is_recorded=True)
         else:
             self._build(settings)
+            take_in(self._engine, known)
 
     def _build(self, settings: Settings) -> None:
         self._engine = Engine(settings.layout, settings, None)
@@ -101,17 +102,49 @@ class Study:
         try:
             numbers, extras = self._engine.queue.reader.read(outputs)
         except ValueError as error:
-            cause = (
-                str(error).replace("it must return", "it must be").replace("it returned", "it has")
-            )
-            raise ValueError(f"the result of trial {id} is wrong: {cause}") from None
+            raise wrong_result(f"trial {id}", error) from None
         with self._lock:
-            if extras or not self._backlog.take(id, numbers):
-                self._report(id, Reply(numbers, 0.0, extras=extras))
+            if extras or self._unfinished or not self._backlog.take(id, numbers):
+                with self._turn(writes=True):
+                    self._report(_checked(id), Reply(numbers, 0.0, extras=extras))
+
+    def add(self, solution: Any, outputs: Any) -> int:
+        """Record an experiment that was not asked for, and give its id."""
+        genes = self._engine.layout.pack(solution, "solution")
+        reply = self._reply("the added solution", outputs)
+        with self._turn(writes=True):
+            return self._adopt(genes, reply, None)
+
+    def amend(self, id: int, outputs: Any, solution: Any = None) -> None:
+        """Correct a told result. The best, the front and the search all follow.
+
+        A store keeps what was first told.
+
+        Args:
+            solution: The settings that were really used, if they were not those asked for. With
+                them, the trial may also be one that is still pending.
+        """
+        trial, reply = _checked(id), self._reply(f"trial {id}", outputs)
+        genes = None if solution is None else self._engine.layout.pack(solution, "solution")
+        with self._turn(writes=True):
+            if not self._session.is_pending(trial):
+                self._correct(trial, reply, genes)
+            elif genes is not None:
+                self._adopt(genes, reply, trial)
+            else:
+                raise ValueError(f"trial {trial} has no result to amend: use tell")
 
     def fail(self, id: int, message: str = "the trial was reported as failed") -> None:
-        """Report that a trial gave no result. It ranks last, and is listed in the failures."""
-        self._report(id, Reply(None, 0.0, "reported", str(message)))
+        """Report that a trial gave no result, or withdraw the one that was told.
+
+        It ranks last, and is listed in the failures.
+        """
+        trial, reply = _checked(id), Reply(None, 0.0, "reported", str(message))
+        with self._turn(writes=True):
+            if self._session.is_pending(trial):
+                self._report(trial, reply)
+            else:
+                self._correct(trial, reply, None)
 
     def pending(self) -> list[Trial]:
         """The trials that were asked for and not yet told, oldest first."""
@@ -128,15 +161,51 @@ class Study:
             raise ValueError(f"the study has no result, since no trial has succeeded yet{cause}")
         return result
 
+    def _reply(self, name: str, outputs: Any) -> Reply:
+        reply = read_reply(name, outputs, self._engine.settings.goals)
+        if misfit := reply.extras and self._engine.queue.misfit(reply.extras):
+            raise ValueError(f"the result of {name} is wrong: {misfit}")
+        return reply
+
     def _report(self, trial: int, reply: Reply) -> None:
-        trial = checks.whole("id", trial, -checks.LARGEST)
-        with self._turn(writes=True):
-            genes = self._session.genes(trial)
-            if self._store:
-                self._store.journal.record((0, trial, genes.tobytes()), reply)
-                self._store.journal.held.clear()
-            self._backlog.forget(trial)
-            self._session.tell(trial, reply)
+        genes = self._session.genes(trial)
+        if self._store:
+            self._store.journal.add(Evaluated(trial, 0, genes.tobytes(), reply))
+        self._backlog.forget(trial)
+        self._session.tell(trial, reply)
+
+    def _adopt(self, genes: Words, reply: Reply, trial: int | None) -> int:
+        result = self._session.adopt(genes, reply, ADDED if trial is None else None, trial)
+        self._backlog.forget(result.id)
+        if self._store:
+            self._store.journal.add(result)
+        return result.id
+
+    def _correct(self, trial: int, reply: Reply, genes: Words | None) -> None:
+        log = self._engine.queue.evaluations
+        if not 0 <= trial < self._session.issued:
+            raise ValueError(f"id {trial} is unknown, as nobody asked for it")
+        if not (self._store or log.is_whole):
+            raise ValueError("a study this long can be corrected only if it has a store")
+        results = self._store.results() if self._store else list(log.so_far())
+        place = [result.id for result in results].index(trial)
+        told = results[place]
+        used = told.genes if genes is None else genes.tobytes()
+        results[place] = told._replace(genes=used, reply=reply)
+        pending = *self._session.pending(), self._session.issued
+        restart = partial(restart_with, self._engine, self._session, results, place, pending)
+        if self._store:
+            self._store.correct(results[place])
+            restart()
+        else:
+            self._unfinished = restart
+            self._finish()
+
+    def _finish(self) -> None:
+        """Without a store to go back to, a correction that Ctrl-C broke off is made again."""
+        if self._unfinished:
+            self._unfinished()
+            self._unfinished = None
 
     def _trials(self, ids: Ints, genes: Words) -> list[Trial]:
         solutions: list[Any] = []
@@ -154,8 +223,13 @@ class Study:
                 with self._store.turn(writes=writes):
                     yield
             else:
+                self._finish()
                 self._backlog.clear()
                 yield
+
+
+def _checked(trial: Any) -> int:
+    return checks.whole("id", trial, -checks.LARGEST)
 
 
 def reopen(settings: Settings) -> Study:

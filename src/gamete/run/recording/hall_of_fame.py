@@ -12,10 +12,9 @@ from gamete.core.state import Context
 from gamete.evaluation.scoring import ScoredRows
 from gamete.jit.arrays import Floats, Ints, Words
 from gamete.jit.steps import Step, step
+from gamete.run.results.result import MAX_TOP
 from gamete.spaces.identity import Identity, fingerprint, new_identity
 from gamete.spaces.layout import Layout
-
-CAPACITY = 100
 
 
 class _Slots(NamedTuple):
@@ -28,17 +27,17 @@ class _Slots(NamedTuple):
 
 
 class HallOfFame:
-    """The best CAPACITY feasible solutions."""
+    """The best MAX_TOP feasible solutions."""
 
     def __init__(self, context: Context, layout: Layout) -> None:
         self._layout = layout
         self._slots = _Slots(
-            context.array("genes", (CAPACITY, layout.words), np.uint64),
-            context.array("cost", CAPACITY),
-            context.array("prints", CAPACITY, np.uint64),
-            context.array("heap", CAPACITY, np.int64),
+            context.array("genes", (MAX_TOP, layout.words), np.uint64),
+            context.array("cost", MAX_TOP),
+            context.array("prints", MAX_TOP, np.uint64),
+            context.array("heap", MAX_TOP, np.int64),
         )
-        self._slots.heap[:] = np.arange(CAPACITY)
+        self._slots.heap[:] = np.arange(MAX_TOP)
         self.clear()
 
     def adder(self, scored: ScoredRows) -> Step:

@@ -1,8 +1,6 @@
 """One small row for each generation."""
 
 import math
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,49 +9,14 @@ from gamete.core.goals import Goals
 from gamete.core.population import copy_row
 from gamete.core.state import Context
 from gamete.evaluation.scoring import ScoredRows
-from gamete.jit.arrays import Array, Floats, Ints
+from gamete.jit.arrays import Array, Floats
 from gamete.jit.kernels import arithmetic, inline
 from gamete.jit.records import Record, record
 from gamete.jit.steps import Step, step
-from gamete.run.results.frames import data_frame
-
-if TYPE_CHECKING:
-    import pandas
+from gamete.run.results.history import History
 
 #: When this many rows are held, every second one is dropped.
 CAPACITY = 2**16
-
-
-@dataclass(frozen=True)
-class History:
-    """How a run went. Past 65,536 generations it keeps every 2nd, then every 4th, and the last.
-
-    Attributes:
-        best: The best feasible value found so far; NaN until there is one.
-        mean, std: Of the population's finite values. A generation that was cut short leaves the
-            population as it was; if that was the first, they are of what had been evaluated.
-
-    With several objectives, those three have a column for each.
-    """
-
-    generation: Ints
-    evaluations: Ints
-    best: Floats
-    mean: Floats
-    std: Floats
-    objectives: tuple[str, ...]
-
-    def to_frame(self) -> "pandas.DataFrame":
-        columns: dict[str, Any] = {"generation": self.generation, "evaluations": self.evaluations}
-        for name in ("best", "mean", "std"):
-            values = getattr(self, name)
-            if values.ndim == 1:
-                columns[name] = values
-            else:
-                columns |= {
-                    f"{name}.{o}": v for o, v in zip(self.objectives, values.T, strict=True)
-                }
-        return data_frame(columns)
 
 
 @record
@@ -98,6 +61,15 @@ class HistoryRecorder:
     def adder(self, scored: ScoredRows) -> Step:
         """A step for the time before there is a population, when the last row is free."""
         return _accumulate.bind(scored, self._rows[-1, 2:].reshape(-1, 3))
+
+    def correct(self, ideals: Floats, since: int) -> None:
+        """Evaluation `since` was changed. `ideals` has a row for each count of evaluations."""
+        rows = self._rows[: self._kept.count]
+        rows[:, 2::3] = ideals[np.minimum(rows[:, 1].astype(np.int64), len(ideals) - 1)]
+        later = rows[:, 1] >= since
+        rows[later, 3::3] = rows[later, 4::3] = math.nan
+        if len(rows) < CAPACITY:
+            self._rows[-1] = 0
 
     def history(self, generation: int) -> History:
         """The history up to `generation`, which may be unfinished."""

@@ -61,6 +61,7 @@ class ParetoArchive:
         self._genes = context.array("genes", (5 * self._size, words), np.uint64)
         self._cost = context.array("cost", (5 * self._size, goals.count))
         self._limited = context.array("limited", (5 * self._size, len(goals.constraints)))
+        self._limited[:] = np.nan
         self._fill, self._corners = context.record("fill", Fill()), context.path + "corners"
         context.state.add(self._corners, self._cost[:0], growing=True)
         # Weakly, so that the arrays are freed as soon as the run ends.

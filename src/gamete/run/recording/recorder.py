@@ -1,18 +1,21 @@
 """All that a run keeps of what it evaluates, and the result that this gives."""
 
 import math
+from collections.abc import Callable, Iterable
 
 from gamete.algorithms.protocol.search import Search
 from gamete.core.state import Context
+from gamete.evaluation.log import Evaluated
 from gamete.evaluation.queue import EvaluationQueue
 from gamete.evaluation.scoring import ScoredRows
+from gamete.jit.arrays import Floats, Words
 from gamete.jit.steps import Program, Step
 from gamete.run.recording.history import HistoryRecorder
 from gamete.run.recording.pareto_archive import ParetoArchive
+from gamete.run.recording.recipe import recipe
 from gamete.run.recording.recorders import Recorders
 from gamete.run.recording.trace import TraceRecorder
 from gamete.run.results.front import Front
-from gamete.run.results.recipe import recipe
 from gamete.run.results.result import Result, Violations
 from gamete.run.results.view import GenerationView
 from gamete.run.settings import Settings
@@ -35,18 +38,21 @@ class RunRecorder:
         solutions = self.solutions = Recorders(context, layout, goals)
         queue.extras.holders += [recorder.held for recorder in solutions.all]
         ideal = solutions.best.ideal
-        self._history = HistoryRecorder(context.within("history"), goals, search.scores, ideal)
+        self.history = HistoryRecorder(context.within("history"), goals, search.scores, ideal)
         self._trace = TraceRecorder(context.within("trace"), search, layout, len(goals.names))
         self.end_batch: list[Step] = []
         self.end_generation: list[Step] = []
         incumbents = search.incumbents or (settings.dynamic and (search.genes, search.scores))
-        self._has_incumbents = bool(incumbents)
+        self.has_incumbents = bool(incumbents)
+        #: A store's evaluations, and whether the log in memory lacks some from the start.
+        self.journal: Callable[[], Iterable[Evaluated]] | None = None
+        self.is_resumed = False
         if incumbents:
             self.end_batch.append(solutions.replacer(*incumbents))
             queue.extras.holders.append(lambda: incumbents[0])
         if settings.has_patience and isinstance(solutions.ranked, ParetoArchive):
             self.end_generation.append(solutions.ranked.prune)
-        self.end_generation += [self._history.write, *self._trace.steps]
+        self.end_generation += [self.history.write, *self._trace.steps]
         self.recipe = recipe(settings)
 
     def adders(self, scored: ScoredRows, *, opening: bool) -> list[Step]:
@@ -54,12 +60,25 @@ class RunRecorder:
         solutions = self.solutions
         steps = solutions.adders(scored)
         if opening:
-            return [*steps, self._history.adder(scored)]
-        if self._has_incumbents:
+            return [*steps, self.history.adder(scored)]
+        if self.has_incumbents:
             # A run that stops before it names any must still give what has succeeded.
             add = Program(steps)
             return [lambda: add() if solutions.is_empty else None]
         return steps
+
+    def add(self, genes: Words, scores: Floats, outputs: Floats) -> None:
+        """Take in rows that did not come through the queue."""
+        is_judged = self.has_incumbents and self._context.batch.closed
+        if self.solutions.is_empty or not is_judged:
+            self.solutions.adder_of(genes, scores, outputs)()
+
+    def evaluations(self) -> Iterable[Evaluated]:
+        """Each recorded evaluation so far."""
+        log = self._queue.evaluations
+        if self.journal and (self.is_resumed or not log.is_whole):
+            return self.journal()
+        return log.so_far()
 
     def view(self) -> GenerationView:
         counters, goals, best = self._context.counters, self._settings.goals, self.solutions.best
@@ -104,7 +123,7 @@ class RunRecorder:
             cache_hits=counters.cache_hits,
             failure_count=counters.failures,
             failures=self._queue.log.failures(),
-            history=self._history.history(generation),
+            history=self.history.history(generation),
             trace=self._trace.trace(),
             algorithm=self._search.algorithm,
             layout=layout,
@@ -112,6 +131,7 @@ class RunRecorder:
             _outputs=_named(goals.outputs, best.outputs.tolist()) | extras.of(best.genes),
             _hall_of_fame=self.solutions.top(),
             _front_genes=genes,
+            _evaluations=self.evaluations(),
         )
 
 

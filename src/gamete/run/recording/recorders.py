@@ -73,6 +73,10 @@ class Recorders:
 
         return replace
 
+    def clear(self) -> None:
+        for recorder in self.all:
+            recorder.clear()
+
     @property
     def is_empty(self) -> bool:
         return math.isnan(self.best.scores[0])
@@ -82,6 +86,14 @@ class Recorders:
         if isinstance(self.ranked, ParetoArchive) and not math.isnan(self._counters.best):
             return self.ranked.front()
         return self.best.genes[None].copy(), self.best.outputs[None].copy()
+
+    def feasible(self) -> tuple[Words, Floats]:
+        """The genes and scores of the hall of fame or the front, with each excess as 0."""
+        genes, outputs = self.top() if self._goals.count == 1 else self.front()
+        scores = np.zeros((len(genes), len(self._goals.names)))
+        count = self._goals.count
+        scores[:, :count] = self._goals.signs * outputs.reshape(len(genes), -1)[:, :count]
+        return genes, scores
 
     def top(self) -> tuple[Words, Floats]:
         """The genes and values of the hall of fame, in order."""

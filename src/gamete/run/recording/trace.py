@@ -1,8 +1,6 @@
 """A few members of a few generations, and the rates of the time, for pictures of a run."""
 
 import math
-from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -10,44 +8,14 @@ import numpy as np
 from gamete.algorithms.protocol.search import Search
 from gamete.core.counters import Counters
 from gamete.core.state import Context
-from gamete.jit.arrays import Floats, Ints, Words
+from gamete.jit.arrays import Floats, Words
 from gamete.jit.steps import step
-from gamete.run.recording.diversity import mean_distance
 from gamete.run.recording.history import Kept, drop_odd_rows, is_kept, thin_if_full
+from gamete.run.results.trace import Trace
 from gamete.spaces.layout import Layout
 
 SAMPLES, MEMBERS, RATES = 128, 16, 12
 _WORDS, _FEWEST_SAMPLES = 2**17, 8
-
-
-@dataclass(frozen=True, eq=False)
-class Trace:
-    """Up to 128 evenly spaced generations of a run.
-
-    Attributes:
-        rates: Each rate or step size that can change, by a name such as "mutation sigma". Where
-            every child has its own, their mean.
-        genes, scores: Up to 16 members of each generation, and none of a genome above 64 KB.
-            Objectives are signed so that lower is better. NaN marks an unused place.
-    """
-
-    generation: Ints
-    evaluations: Ints
-    rates: dict[str, Floats]
-    genes: Words = field(repr=False)
-    scores: Floats = field(repr=False)
-    layout: Layout = field(repr=False)
-
-    @cached_property
-    def diversity(self) -> Floats:
-        """The mean distance between two members, from 0 to 1; NaN with fewer than two.
-
-        It is the mean over the genes: of whether they differ, or for numbers of their gap as a
-        share of their range. For an order it is the share of neighbours that the other lacks.
-        """
-        kept = ~np.isnan(self.scores[..., 0])
-        samples = zip(self.genes, kept, strict=True)
-        return np.array([mean_distance(self.layout, genes[rows]) for genes, rows in samples])
 
 
 class TraceRecorder:

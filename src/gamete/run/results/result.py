@@ -14,18 +14,19 @@ import numpy as np
 from gamete.algorithms.protocol.search import Algorithm
 from gamete.core import checks
 from gamete.evaluation.failures import Failure
+from gamete.evaluation.log import Evaluated
 from gamete.jit.arrays import Floats, Words
-from gamete.run.recording import hall_of_fame
-from gamete.run.recording.history import History
-from gamete.run.recording.trace import Trace
 from gamete.run.results.front import Front, Point
+from gamete.run.results.history import History
 from gamete.run.results.pictures import pictures
+from gamete.run.results.trace import Trace
 from gamete.spaces.layout import Layout
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Picture = Literal["progress", "front", "tour", "diversity", "rates"]
+MAX_TOP = 100
 _ITEMS = 30
 _LINE = re.compile(r"(.{1,80}(?:,(?= )|$)|.+?(?:,(?= )|$)) ?")  # It breaks only after a comma.
 
@@ -86,6 +87,7 @@ class Result:
     _outputs: dict[str, Any]
     _hall_of_fame: tuple[Words, Floats] = field(repr=False)
     _front_genes: Words = field(repr=False)
+    _evaluations: Iterable[Evaluated] = field(repr=False)
 
     @property
     def best(self) -> Any:
@@ -108,7 +110,7 @@ class Result:
     def top(self, k: int) -> list[Point]:
         """The `k` best distinct feasible solutions, up to 100, as (solution, value), best first."""
         self._require_one_objective("top")
-        count = checks.whole("k", k, 1, hall_of_fame.CAPACITY)
+        count = checks.whole("k", k, 1, MAX_TOP)
         genes, values = self._hall_of_fame[0][:count], self._hall_of_fame[1][:count]
         return list(map(Point, self.layout.decode(genes).solutions(), values.tolist()))
 

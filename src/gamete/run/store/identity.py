@@ -70,6 +70,16 @@ def conflicts(stored: dict[str, Any], own: dict[str, Any], settings: Settings) -
     return found
 
 
+def without_open_settings(old: Any, new: Any) -> Any:
+    """An earlier release's algorithm, less what is now left open, which may have had a default."""
+    if not all(isinstance(item, dict) and item.get("$") == "gamete" for item in (old, new)):
+        return old
+    given = {key: value for key, value in new["arguments"].items() if value is not None}
+    shared = given.keys() & old["arguments"].keys()
+    kept = {key: without_open_settings(old["arguments"][key], given[key]) for key in shared}
+    return old | {"arguments": kept}
+
+
 def differences(name: str, old: Any, new: Any) -> list[str]:
     return list(islice(_differences(name, old, new), _LISTED))
 

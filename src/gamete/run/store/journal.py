@@ -13,6 +13,7 @@ from typing import Any
 from gamete.core.counters import Counters
 from gamete.core.goals import Goals
 from gamete.evaluation.failures import INFINITE, NOT_A_NUMBER, REASONS
+from gamete.evaluation.log import Evaluated
 from gamete.evaluation.queue import Ticket
 from gamete.evaluation.replies import Reply
 from gamete.run.store.database import Database
@@ -93,10 +94,13 @@ class StoredJournal:
             self._commit(self._database)
 
     def recall(self, ticket: Ticket) -> Reply:
-        row = self._recalled[self.held[ticket]]
-        if row.outputs is None:
-            return Reply(None, 0.0, row.kind or "", row.message or "")
-        return Reply(self._numbers.unpack(row.outputs), 0.0, extras=row.other_outputs())
+        return self._recalled[self.held[ticket]].reply()
+
+    def add(self, evaluated: Evaluated, replaces: int | None = None) -> None:
+        """Write down a result that the state counts already."""
+        ticket = 0, evaluated.id, evaluated.genes
+        self.record(ticket, evaluated.reply, evaluated.origin, replaces)
+        del self.held[ticket]
 
     @contextmanager
     def committing(self, database: Database, *, patient: bool = True) -> Iterator[None]:

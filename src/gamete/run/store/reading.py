@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,18 +12,19 @@ import numpy as np
 
 from gamete.core.goals import Goals
 from gamete.evaluation.failures import Failure
+from gamete.evaluation.log import KNOWN, Evaluated
 from gamete.jit.arrays import Floats, Words
-from gamete.run.ask_tell.study import Trial
-from gamete.run.recording.history import History
-from gamete.run.recording.trace import Trace
 from gamete.run.results.front import Front
-from gamete.run.results.result import Result, Violations
+from gamete.run.results.history import History
+from gamete.run.results.result import MAX_TOP, Result, Violations
+from gamete.run.results.trace import Trace
+from gamete.run.results.trial import Trial
 from gamete.run.store.arrays import PagedArrays
 from gamete.run.store.database import Database, interpreting
 from gamete.run.store.encoding import decode, describe
 from gamete.run.store.errors import StoreError, damaged
 from gamete.run.store.latest import catch_up
-from gamete.run.store.rows import Row, genes_of, journal_document, outputs_of, select, uncounted
+from gamete.run.store.rows import Row, genes_of, journal_document, select, standing, uncounted
 from gamete.run.store.snapshot import SnapshotReader
 from gamete.run.store.summary import HISTORY, TRACE
 from gamete.run.store.tail import read_tail
@@ -32,7 +34,14 @@ _ROWS_A_READ = 2000
 
 
 class Evaluation(NamedTuple):
-    """One recorded call. `kind` and `message` are those of a `Failure`, or else None."""
+    """One record of a store.
+
+    Attributes:
+        kind, message: Those of a `Failure`, or else None.
+        trial: Its id in a study.
+        origin: "known" or "added" for a result that the run did not ask for.
+        replaces: For a correction, the number of the record that it corrects.
+    """
 
     number: int
     generation: int
@@ -41,6 +50,9 @@ class Evaluation(NamedTuple):
     kind: str | None
     message: str | None
     seconds: float
+    trial: int | None
+    origin: str | None
+    replaces: int | None
 
 
 class Contents:
@@ -91,29 +103,61 @@ class Contents:
     @property
     def has_records(self) -> bool:
         """False for a batch or compiled fitness, whose evaluations are not recorded singly."""
-        return bool(self._last)
+        return bool(self._last > self.settings.get("known", 0))
 
     def records(self) -> Iterator[Evaluation]:
-        """Each recorded evaluation, in the order in which they finished."""
-        for start in range(1, self._last + 1, _ROWS_A_READ):
-            rows = self._rows(range(start, min(start + _ROWS_A_READ, self._last + 1)))
+        """Each recorded evaluation and correction, in the order in which they were written."""
+        for rows in self._pieces(self._last):
             with interpreting(self.path):
                 solutions = self._solutions(genes_of(rows, self.layout.words))
                 evaluations = list(map(self._evaluation, rows, solutions))
             yield from evaluations
 
+    def evaluations(self, last: int | None = None) -> Iterator[Evaluated]:
+        """The results of the first `last` records, or of all, with their corrections made."""
+        rows = chain.from_iterable(self._pieces(min(self._last, last or self._last)))
+        with interpreting(self.path):
+            yield from standing(rows, is_study=self._is_study)
+
+    def results(self) -> Iterator[tuple[Any, Any]]:
+        """Each solution with its outputs or its failure: of a batch or compiled run, the best."""
+        evaluations, names = self.evaluations(), self.goals.outputs
+        while piece := list(islice(evaluations, _ROWS_A_READ)):
+            solutions = self._solutions(genes_of(piece, self.layout.words))
+            for solution, (_, _, _, reply, _) in zip(solutions, piece, strict=True):
+                named = dict(zip(names, reply.numbers or (), strict=False)) | (reply.extras or {})
+                yield solution, reply if reply.kind else named
+        if not self.has_records and (result := self.result()):
+            for index, extras in enumerate(result.front.extras):
+                solution, values = result.front[index]
+                yield solution, values | extras
+            if len(names) == 1:
+                yield from ((x, {names[0]: value}) for x, value in result.top(MAX_TOP)[1:])
+
     def sample(self, limit: int) -> tuple[Words, Floats]:
         """The genes and outputs of up to `limit` evenly spaced evaluations, less the failures."""
-        ids = range(1, self._last + 1, max(1, math.ceil(self._last / limit)))
-        rows = [row for row in self._rows(ids) if not row.kind]
+        every, names = max(1, math.ceil(self._last / limit)), len(self.goals.names)
+        if self._is_study:
+            spaced: Iterator[Evaluated] = islice(self.evaluations(), None, None, every)
+        else:
+            spaced = standing(self._rows(range(1, self._last + 1, every)), is_study=False)
         with interpreting(self.path):
-            outputs = outputs_of(rows, len(self.goals.outputs))[:, : len(self.goals.names)]
-            return genes_of(rows, self.layout.words), outputs
+            kept = [e for e in spaced if not e.reply.kind and not np.isnan(e.reply.numbers).any()]
+            outputs = np.array([e.reply.numbers[:names] for e in kept]).reshape(-1, names)
+            return genes_of(kept, self.layout.words), outputs
 
     def result(self) -> "StoredResult | None":
         """None if no evaluation has succeeded."""
         with interpreting(self.path):
             return self._result() if len(self._arrays["genes"]) else None
+
+    @property
+    def _is_study(self) -> bool:
+        return bool(self.settings["mode"] == "study")
+
+    def _pieces(self, last: int) -> Iterator[list[Row]]:
+        for start in range(1, last + 1, _ROWS_A_READ):
+            yield self._rows(range(start, min(start + _ROWS_A_READ, last + 1)))
 
     def _rows(self, ids: range) -> list[Row]:
         in_table = [at for at in ids if at <= self._in_table]
@@ -141,6 +185,7 @@ class Contents:
             _outputs=summary["outputs"],
             _hall_of_fame=(genes, values[:, 0]),
             _front_genes=genes[:size],
+            _evaluations=StoredEvaluations(self.path.absolute(), self._last),
             store=self,
         )
 
@@ -161,9 +206,20 @@ class Contents:
     def _evaluation(self, row: Row, solution: Any) -> Evaluation:
         numbers = np.frombuffer(row.outputs or b"").tolist()
         outputs = dict(zip(self.goals.outputs, numbers, strict=False)) | row.other_outputs()
-        return Evaluation(
-            row.id, row.generation, solution, outputs, row.kind, row.message, row.seconds
-        )
+        trial = row.place if self._is_study and row.origin != KNOWN else None
+        ending = row.kind, row.message, row.seconds, trial, row.origin, row.replaces
+        return Evaluation(row.id, row.generation, solution, outputs, *ending)
+
+
+@dataclass(frozen=True)
+class StoredEvaluations:
+    """The results in a store's first `last` records, which are read when they are wanted."""
+
+    path: Path
+    last: int
+
+    def __iter__(self) -> Iterator[Evaluated]:
+        return Contents(self.path).evaluations(self.last) if self.last else iter(())
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,14 +1,16 @@
 """The rows of the table of evaluations, each with a checksum."""
 
+import itertools
 import json
 import struct
 import zlib
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from gamete.evaluation.log import KNOWN, Evaluated
+from gamete.evaluation.replies import Reply
 from gamete.jit.arrays import Floats, Words
 from gamete.run.store.database import Database
 from gamete.run.store.encoding import decode, describe
@@ -45,11 +47,29 @@ class Row(NamedTuple):
     origin: str | None = None
     replaces: int | None = None
 
+    def reply(self) -> Reply:
+        if self.outputs is None:
+            return Reply(None, self.seconds, self.kind or "", self.message or "")
+        numbers = np.frombuffer(self.outputs).tolist()
+        return Reply(numbers, self.seconds, extras=self.other_outputs())
+
     def other_outputs(self) -> dict[str, Any]:
         return dict(decode(json.loads(self.extras), describe)) if self.extras else {}
 
 
-def genes_of(rows: Sequence[Row], words: int) -> Words:
+def standing(rows: Iterable[Row], *, is_study: bool) -> Iterator[Evaluated]:
+    """The results in their order, each as its latest correction has it."""
+    rows = list(rows) if is_study else rows
+    corrections = {row.place: row for row in rows if row.replaces} if is_study else {}
+    calls = itertools.count()
+    for first in rows:
+        if not first.replaces:
+            number = -1 if first.origin == KNOWN else first.place if is_study else next(calls)
+            row = corrections.get(number, first)
+            yield Evaluated(number, first.generation, row.genes, row.reply(), first.origin)
+
+
+def genes_of(rows: Sequence[Row | Evaluated], words: int) -> Words:
     return np.frombuffer(bytearray().join(row.genes for row in rows), np.uint64).reshape(-1, words)
 
 
@@ -76,7 +96,7 @@ def insert(database: Database, rows: Sequence[tuple[Any, ...]]) -> None:
         places = "(" + ", ".join("?" if is_used else "NULL" for is_used in are_used) + ")"
         database.execute(
             f"REPLACE INTO evaluations VALUES {', '.join([places] * len(chunk))}",
-            *chain.from_iterable(zip(*used, strict=True)),
+            *itertools.chain.from_iterable(zip(*used, strict=True)),
         )
 
 
@@ -119,3 +139,7 @@ def check_rows(database: Database, most: int) -> None:
         raise damaged(database.name, f"it has {count} of its {last} evaluations")
     for start in range(max(0, last - most), last, _ROWS_A_STATEMENT):
         select(database, range(start + 1, min(start + _ROWS_A_STATEMENT, last) + 1))
+
+
+def all_rows(database: Database) -> list[Row]:
+    return select(database, range(1, journal_document(database)["last"] + 1))

@@ -3,14 +3,18 @@
 import math
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, Protocol
 
 import numpy as np
 
+import gamete
+from gamete.evaluation.log import Evaluated
 from gamete.jit.arrays import Array, Ints, Words
+from gamete.run import outside
 from gamete.run.engine import Engine
 from gamete.run.results.result import Result
 from gamete.run.settings import Settings
@@ -20,11 +24,18 @@ from gamete.run.store.edits import Edits
 from gamete.run.store.encoding import decode, describe
 from gamete.run.store.errors import StoreAccessError, StoreBusyError, StoreError, damaged
 from gamete.run.store.formats import migrate, start_empty
-from gamete.run.store.identity import conflicts, differences, identity, started_identity
+from gamete.run.store.identity import (
+    conflicts,
+    differences,
+    identity,
+    started_identity,
+    without_open_settings,
+)
 from gamete.run.store.journal import MAX_SHARE, StoredJournal
 from gamete.run.store.lock import locked
 from gamete.run.store.outputs import encode_outputs
-from gamete.run.store.rows import Row, check_rows, uncounted
+from gamete.run.store.reading import Contents, StoredEvaluations
+from gamete.run.store.rows import Row, all_rows, check_rows, standing, uncounted
 from gamete.run.store.snapshot import SnapshotReader
 from gamete.run.store.summary import summarise
 from gamete.run.store.tail import read_tail
@@ -41,6 +52,14 @@ class Checkpoint(NamedTuple):
     arrays: dict[str, Array]
     uncounted: list[Row]
     tail: list[Row]
+
+
+class Pending(Protocol):
+    """What a store needs of a study's session."""
+
+    def pending(self) -> tuple[Ints, Words]: ...
+
+    def inherit(self, ids: Ints, genes: Words, issued: int) -> None: ...
 
 
 class Store:
@@ -79,29 +98,41 @@ class Store:
     def begin(
         self,
         engine: Engine,
-        pending: Callable[[], tuple[Ints, Words]] | None = None,
+        known: list[Evaluated],
+        session: Pending | None = None,
         *,
         is_recorded: bool,
     ) -> None:
-        """Put the engine in the stored state, or else store its first."""
-        self._engine, self._pending, self._is_recorded = engine, pending, is_recorded
+        """Put the engine in the stored state, or else store its first. Then add what is known."""
+        self._engine, self._session, self._is_recorded = engine, session, is_recorded
         self.journal.counters = engine.context.counters
-        document = self._identity | started_identity(engine)
+        document, is_changed = self._identity | started_identity(engine), False
         if self._stored and self._checkpoint:
-            self._check_algorithm(self._stored["algorithm"], document["algorithm"], [])
-            self._restore(self._checkpoint)
-            changing = ("source", "stopping", "algorithm", "space")
+            is_changed = self._resume(self._stored, document["algorithm"], self._checkpoint)
+            changing = ("source", "stopping", "algorithm", "named_algorithm", "space", "version")
             document = self._stored | {name: document[name] for name in changing}
-        self._checkpoint = None
+            known = self._new_among(known)
+        document["known"], self._checkpoint = document.get("known", 0) + len(known), None
+        outside.take_in(engine, known)
+        if is_recorded:
+            path, journal = self._path, self.journal
+            engine.recorder.journal = lambda: StoredEvaluations(path, journal.mark()["last"])
+            engine.recorder.is_resumed = self._is_study or bool(self._stored)
         database = self._database = self._opened.enter_context(connected(self._path, "mode=rwc"))
         migrate(database)
         with database.transaction() if self._is_study else self.journal.claiming(database):
             if not self._stored:
                 start_empty(database)
-                self.save(None, "unfinished")
+            for result in known:
+                self.journal.add(result)
+            if known or is_changed or not self._stored:
+                self.save(engine.recorder.result("unfinished"), "unfinished")
             if self._compares:
-                database.put("settings", document)
                 database.put("reached", self._edits.document())
+            else:
+                document["source"] = (self._stored or document)["source"]
+            if self._compares or is_changed:
+                database.put("settings", document)
             if not self._is_study:
                 database.put("result", database.get("result") | {"stop_reason": "unfinished"})
         if not self._is_study:
@@ -130,6 +161,15 @@ class Store:
             self._revision = None
             raise
 
+    def results(self) -> list[Evaluated]:
+        """During a turn that writes: a study's results."""
+        return list(standing(all_rows(self._database), is_study=True))
+
+    def correct(self, result: Evaluated) -> None:
+        """During a turn that writes: add a correction. What was told before stays."""
+        query = "SELECT max(id) FROM evaluations WHERE place = ?"
+        self.journal.add(result, self._database.execute(query, result.id)[0][0])
+
     def save_if_due(self) -> None:
         """Call it whenever the loop has paused."""
         if self.journal.failure:
@@ -157,7 +197,7 @@ class Store:
             self._engine.context.state,
             reason != "unfinished",
         )
-        pending = self._pending and self._pending()
+        pending = self._session.pending() if self._session else None
         document, arrays = summarise(self._engine, result, reason, pending)
         mark, self._saves = self.journal.mark(), self._saves + 1
         looks = not self._is_study and (is_last or (result and self._saves in (1, 2, 16, 128)))
@@ -185,7 +225,8 @@ class Store:
             return
         database.check_structure()
         check_rows(database, _CHECKED_ROWS)
-        self._summary.read(database)
+        summary = self._summary.read(database)
+        self._was_pending = summary["pending/ids"].copy(), summary["pending/genes"].copy()
         stored = database.get("settings")
         starts_again = self._failed_from_the_start(database, stored)
         if self._compares:
@@ -220,7 +261,10 @@ class Store:
             self._refuse("is the store of another run: " + "; ".join(found))
 
     def _refuse(self, cause: str) -> NoReturn:
-        raise StoreError(f"{self._path}: {cause}. It is unchanged; name another file to start anew")
+        raise StoreError(
+            f"{self._path}: {cause}. It is unchanged. Name another file to start anew, and if the"
+            " fitness is the same, give this one as known= to keep its results"
+        )
 
     def _newer_checkpoint(self, database: Database) -> Checkpoint | None:
         if not database.format:
@@ -234,18 +278,61 @@ class Store:
             rows = uncounted(database, document["counts"])
             return Checkpoint(document, arrays, rows, read_tail(database))
 
-    def _restore(self, checkpoint: Checkpoint | None) -> None:
-        if checkpoint is None:
-            return
-        state, saved = self._engine.context.state, checkpoint.document
-        self._summary.forget()
-        try:
-            state.restore(checkpoint.arrays)
-        except ValueError as error:
-            version = (self._stored or {}).get("version")
-            self._refuse(f"can be read, but only Gamete {version} can resume it: {error}")
+    def _resume(self, stored: dict[str, Any], algorithm: Any, checkpoint: Checkpoint) -> bool:
+        """Take up a checkpoint. Gives True if its search has changed, so that a new one goes on."""
+        engine, arrays = self._engine, checkpoint.arrays
+        if stored["version"] == gamete.__version__:
+            self._check_algorithm(stored["algorithm"], algorithm, [])
+        elif differences("algorithm", stored["algorithm"], algorithm):
+            if named := self._identity["named_algorithm"]:
+                before = stored["named_algorithm"] or stored["algorithm"]
+                self._check_algorithm(without_open_settings(before, named), named, [])
+            elif stored["named_algorithm"]:
+                self._check_algorithm(stored["algorithm"], algorithm, [])
+            arrays = outside.recorded_part(arrays)
+        fits = outside.take_up(engine, arrays)
+        self._take_documents(checkpoint)
+        if fits:
+            return False
+        rows = SnapshotReader(self._path).read(all_rows) + checkpoint.tail
         with interpreting(self._path):
-            for name, document in state.documents.items():
+            results = list(standing(rows, is_study=self._is_study))
+            late = list(standing(checkpoint.uncounted + checkpoint.tail, is_study=False))
+        if self._session:
+            ids, genes = self._was_pending
+            last = max([-1, *ids.tolist(), *(result.id for result in results)])
+            self._session.inherit(ids, genes, last + 1)
+        outside.count(engine, late)
+        outside.teach_anew(engine, results)
+        self.journal.held.clear()
+        return True
+
+    def _new_among(self, known: list[Evaluated]) -> list[Evaluated]:
+        """Those that the store lacks, so that a call can be repeated as it was."""
+
+        def key(result: Evaluated) -> tuple[bytes, str]:
+            return result.genes, repr(result.reply.numbers)
+
+        stored = Counter(map(key, Contents(self._path).evaluations() if known else ()))
+        new = []
+        for result in known:
+            stored[key(result)] -= 1
+            new += [result] * (stored[key(result)] < 0)
+        return new
+
+    def _restore(self, checkpoint: Checkpoint | None) -> None:
+        if checkpoint:
+            try:
+                self._engine.context.state.restore(checkpoint.arrays)
+            except ValueError as error:
+                self._refuse(f"another release of Gamete has written to it: {error}")
+            self._take_documents(checkpoint)
+
+    def _take_documents(self, checkpoint: Checkpoint) -> None:
+        saved = checkpoint.document
+        self._summary.forget()
+        with interpreting(self._path):
+            for name, document in self._engine.context.state.documents.items():
                 document.clear()
                 document.update(decode(saved["documents"].get(name, {}), describe))
             self.journal.resume(saved["counts"], checkpoint.uncounted, checkpoint.tail)

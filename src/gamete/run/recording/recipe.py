@@ -1,5 +1,7 @@
 """The keywords of a run as text, for a person who wants to repeat it."""
 
+import os
+
 from gamete.core import checks
 from gamete.run.settings import Settings
 
@@ -15,6 +17,8 @@ def recipe(settings: Settings) -> dict[str, str]:
     for name, value in settings.given.items():
         if name == "initial":
             listed[name] = f"{len(settings.initial):,} given solutions"
+        elif name == "known" and not isinstance(value, str | os.PathLike):
+            listed[name] = "given results"
         elif name == "constraints":
             listed[name] = repr(settings.goals.constraints)
         elif name not in _LEFT_OUT:
