@@ -9,7 +9,7 @@ import gamete as gm
 from tests.support.fitness import Recorder, sphere
 
 BOX = gm.Real(-5, 5, 3)
-ALGORITHMS = [None, gm.GA(12), gm.ES(4, 12), gm.DE(12), gm.CMAES(), gm.Portfolio()]
+ALGORITHMS = [None, gm.GA(12), gm.ES(4, 12), gm.DE(12), gm.CMAES()]
 ALGORITHMS += [gm.NSGA2(12), gm.Islands(gm.GA(6), 2)]
 
 

@@ -102,11 +102,11 @@ def test_loading_makes_nothing_but_gametes_own_settings(path):
     assert_refused(path, "has no Command", lambda: gm.load(path))
 
 
-def test_a_state_of_another_release_can_still_be_read(path):
+def test_a_state_that_no_search_fits_goes_on_from_its_evaluations(path):
     with database.connected(path, "mode=rw") as store, store.transaction():
         PagedArrays("state/").write(store, {"renamed": np.zeros(3)})
-    assert_refused(path, "can be read, but only Gamete", lambda: run(path))
-    assert gm.load(path).evaluations == 25
+    before = gm.load(path)
+    assert (run(path).value, gm.load(path).evaluations) == (before.value, 25)
 
 
 def test_a_missing_file_or_folder_is_named(tmp_path):

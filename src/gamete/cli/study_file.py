@@ -13,7 +13,8 @@ from typing import Any
 import gamete as gm
 from gamete.core import checks
 from gamete.files.text import TextFile, read_bytes
-from gamete.run.settings import Keywords, refuse_unknown
+from gamete.run.settings import Keywords
+from gamete.run.unknown_names import refuse_unknown
 from gamete.spaces.parts import MAX_DEPTH
 from gamete.spaces.space import Space
 

@@ -1,10 +1,9 @@
 """The keywords of a run, checked before anything is evaluated."""
 
-import difflib
 import math
 import os
 import secrets
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, TypedDict
@@ -19,6 +18,7 @@ from gamete.core.goals import Constraint, Goals
 from gamete.jit.arrays import Bools, Words
 from gamete.run.results.view import GenerationView
 from gamete.run.stopping import Limits, new_limits
+from gamete.run.unknown_names import refuse_unknown
 from gamete.spaces.layout import Layout
 
 MAX_CONCURRENCY = 100_000
@@ -176,14 +176,6 @@ class Settings:
         counts = self.limits.max_evals, self.limits.max_generations
         evaluations, generations = (math.inf if n == checks.LARGEST else max(n, 1) for n in counts)
         return new_counters(evaluations, generations, self.limits.max_time)
-
-
-def refuse_unknown(keywords: Iterable[str], known: Collection[str], noun: str = "keyword") -> None:
-    for name in keywords:
-        if name not in known:
-            near = difflib.get_close_matches(name, known, n=1)
-            hint = f"did you mean {near[0]!r}?" if near else f"there are {', '.join(known)}"
-            raise TypeError(f"unknown {noun} {name!r}: {hint}")
 
 
 def _seconds(name: str, value: Any) -> float:

@@ -21,7 +21,8 @@ from gamete.run.known import read_known, read_reply, wrong_result
 from gamete.run.outside import take_in
 from gamete.run.results.result import Result
 from gamete.run.results.trial import Trial
-from gamete.run.settings import Keywords, Settings, refuse_unknown
+from gamete.run.settings import Keywords, Settings
+from gamete.run.unknown_names import refuse_unknown
 from gamete.spaces.layout import Decoder, Layout
 from gamete.spaces.parts import SearchSpace
 
