@@ -302,7 +302,7 @@ class Store:
             ids, genes = self._was_pending
             last = max([-1, *ids.tolist(), *(result.id for result in results)])
             self._session.inherit(ids, genes, last + 1)
-        outside.count(engine, late)
+        outside.count(engine, late if engine.context.counters.evaluations else results)
         outside.teach_anew(engine, results)
         self.journal.held.clear()
         return True
