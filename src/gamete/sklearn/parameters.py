@@ -24,8 +24,6 @@ class Parameters:
     """
 
     def __init__(self, distributions: Any, seed: int | None) -> None:
-        if isinstance(distributions, list) and len(distributions) == 1:
-            (distributions,) = distributions
         if not isinstance(distributions, Mapping) or not distributions:
             raise TypeError(
                 'param_distributions must be one dict, such as {"C": gm.Real(0.1, 10)}, not'
