@@ -1,6 +1,7 @@
 """`gamete export`."""
 
 import csv
+import io
 import json
 import os
 import sys
@@ -42,6 +43,8 @@ def export(
         path = reporting.store_of(store)
         rows, write = _rows(Contents(path), best), _write_csv if form == "csv" else _write_json
         if output is None:
+            if form == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(newline="")  # CSV ends its own lines.
             write(rows, sys.stdout)
             return
         if os.access(output, os.F_OK) and (output.samefile(path) or output.samefile(store)):

@@ -72,7 +72,9 @@ class StudyFile:
             if "function" not in options and "command" in options:
                 return gm.Command(options.pop("command"), **options, folder=self.folder)
             if list(options) != ["function"]:
-                raise ValueError("give either function, or command with its template and output")
+                raise ValueError(
+                    "give either function, or command with its template, output and keep_failed"
+                )
             named = re.fullmatch(r"([\w.]+?)(?:\.py)?:(\w+)", str(options["function"]))
             if not named:
                 raise ValueError(f'function must be "module:function", not {options["function"]!r}')

@@ -4,18 +4,17 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gamete.core import checks
-
-if TYPE_CHECKING:
-    from gamete.evaluation.command.inputs import Inputs
+from gamete.evaluation.command.inputs import Inputs
+from gamete.evaluation.command.placeholders import INACTIVE, fill, fill_argument, genes_by_name
 
 PathLike = str | os.PathLike[str]
 _SCRIPT = re.compile(r"\.(bat|cmd|jar|jl|js|lua|m|pl|ps1|py|r|rb|sh|tcl)", re.IGNORECASE)
+_SHELL_SYNTAX = re.compile(r'[&|<>^%!"\r\n]')
 
 
 class Command:
@@ -68,26 +67,8 @@ class Command:
             for at, text in enumerate(self.arguments)
             if self._names_file(base, at, text)
         }
-
-    @cached_property
-    def data_files(self) -> dict[int, Path]:
-        """By position, those of `files` that a call must not share with another."""
-        paths = {at: Path(os.path.normpath(path)) for at, path in self.files.items() if at}
-        script = next((at for at, path in paths.items() if _is_script(path)), None)
-        base = Path(os.path.normpath(self._base))
-        return {
-            at: path
-            for at, path in paths.items()
-            if at != script
-            and not Path(self.arguments[at]).anchor
-            and not base.is_relative_to(path)
-        }
-
-    @cached_property
-    def inputs(self) -> "Inputs":
-        from gamete.evaluation.command.inputs import Inputs
-
-        return Inputs(Path(os.path.normpath(self._base)), set(self.data_files.values()))
+        self._data_files = self._find_data_files()
+        self.inputs = Inputs(Path(os.path.normpath(base)), set(self._data_files.values()))
 
     def __call__(self, solution: Any) -> Any:
         """Run the program once, and return its outputs."""
@@ -97,6 +78,31 @@ class Command:
 
     def __repr__(self) -> str:
         return f"Command({self.arguments!r})"
+
+    def filled(
+        self, solution: Any, names: Sequence[str], copies: Mapping[Path, Path]
+    ) -> tuple[list[str], dict[str, str]]:
+        """The arguments, with these copies for the data files, and the text of each template."""
+        genes = dict.fromkeys(names, INACTIVE) | genes_by_name(solution)
+        files = self.files | {at: str(copies.get(p, p)) for at, p in self._data_files.items()}
+        filled = [
+            [files[at]] if at in files else fill_argument(text, genes)
+            for at, text in enumerate(self.arguments)
+        ]
+        program, *rest = (word for words in filled for word in words)
+        program = self._program(program)
+        if sys.platform == "win32" and program.lower().endswith((".bat", ".cmd")):
+            _refuse_shell_syntax(set(rest).difference(self.arguments, files.values()))
+        templates = {name: fill(text, genes) for name, text in self.templates.items()}
+        return [program, *rest], templates
+
+    def _find_data_files(self) -> dict[int, Path]:
+        """By position, those of `files` that a call must not share with another."""
+        paths = {at: Path(os.path.normpath(path)) for at, path in self.files.items() if at}
+        script = next((at for at, path in paths.items() if _is_script(path)), None)
+        base = Path(os.path.normpath(self._base))
+        relative = [at for at in paths if at != script and not Path(self.arguments[at]).anchor]
+        return {at: paths[at] for at in relative if not base.is_relative_to(paths[at])}
 
     def _names_file(self, base: Path, at: int, text: str) -> bool:
         if os.path.normpath(text) in (*self.templates, self.output, "."):
@@ -109,13 +115,21 @@ class Command:
         is_searched = at == 0 and os.sep not in text and sys.platform != "win32"
         return is_file and not (is_searched and shutil.which(text))
 
-    def program(self, name: str) -> str:
+    def _program(self, name: str) -> str:
         """Windows adds .bat and the like only in a shell, so there it is done here."""
         if sys.platform != "win32":
             return name
         endings = ["", *os.environ.get("PATHEXT", ".exe").split(";")]
         beside = (self._base / f"{name}{ending}" for ending in endings)
         return str(next(filter(Path.is_file, beside), None) or shutil.which(name) or name)
+
+
+def _refuse_shell_syntax(words: set[str]) -> None:
+    for word in filter(_SHELL_SYNTAX.search, words):
+        raise ValueError(
+            f"cmd.exe runs a batch file, and would take {word!r} for its own syntax: pass that gene"
+            " in a template, or read it from standard input"
+        )
 
 
 def _is_script(path: Path) -> bool:

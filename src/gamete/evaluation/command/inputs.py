@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 MAX_BYTES, MAX_FILES = 2**30, 10_000
+_SMALL_BYTES = 2**22
 
 #: The name, size and time of change of a file, or of everything in a folder.
 Stamp = list[tuple[str, int, int]]
@@ -54,9 +55,9 @@ class Inputs:
         own = [path for path in named if named.isdisjoint(path.parents)]
         _link_around(own, top, target)
         with ExitStack() as stack:
-            for path in own:
-                stack.enter_context(self._lent(path, target / path.relative_to(top)))
-            yield {path: target / path.relative_to(top) for path in self.paths}
+            places = {path: target / path.relative_to(top) for path in named}
+            shared = {p: p for p in own if not stack.enter_context(self._lent(p, places[p]))}
+            yield places | shared
 
     def close(self) -> None:
         """Delete the spare copies."""
@@ -66,11 +67,13 @@ class Inputs:
             storage.cleanup()
 
     @contextmanager
-    def _lent(self, original: Path, place: Path) -> Iterator[None]:
+    def _lent(self, original: Path, place: Path) -> Iterator[bool]:
+        """Put a copy in place, and say whether there was room for one."""
         stamp = _stamp(original)
         if not (spare := self._take_spare(original, stamp, place)) and not _fits(stamp, place):
-            _link(original, place)
-            yield
+            with suppress(OSError):
+                _link(original, place)
+            yield False
             if original in self.paths and _stamp(original) != stamp:
                 raise RuntimeError(
                     f"{original} changed during a call, and is too large for each call to have a"
@@ -80,7 +83,7 @@ class Inputs:
         if not spare:
             _copy(original, place)
         of_copy = _stamp(place)
-        yield
+        yield True
         if stamp and _stamp(place) == of_copy:
             with self._lock, suppress(OSError):
                 self._storage = self._storage or temporary_folder()
@@ -121,12 +124,16 @@ def _fits(stamp: Stamp, place: Path) -> bool:
 
 
 def _copy(original: Path, place: Path) -> None:
-    # These keep the old time of change, so a write shows however soon it comes.
     if original.is_dir():
-        shutil.copytree(original, place, ignore_dangling_symlinks=True)
+        shutil.copytree(original, place, copy_function=_copy_file, ignore_dangling_symlinks=True)
     else:
         with suppress(FileNotFoundError):
-            shutil.copy2(original, place)
+            _copy_file(original, place)
+
+
+def _copy_file(original: str | Path, place: str | Path) -> None:
+    shutil.copyfile(original, place)
+    shutil.copystat(original, place)  # With the old time of change, any write shows.
 
 
 def _link_around(own: list[Path], folder: Path, target: Path) -> None:
@@ -142,13 +149,14 @@ def _link_around(own: list[Path], folder: Path, target: Path) -> None:
 
 
 def _link(original: Path, place: Path) -> None:
-    if sys.platform != "win32":
-        place.symlink_to(original)
-    elif original.is_dir():  # On Windows a symbolic link needs a privilege, and these do not.
+    if sys.platform == "win32":  # There a symbolic link needs a privilege, so it comes last.
         from _winapi import CreateJunction
 
-        CreateJunction(str(original), str(place))
-    elif original.stat().st_dev == place.parent.stat().st_dev:
-        place.hardlink_to(original)
-    else:
-        shutil.copy2(original, place)
+        status = original.stat()
+        if original.is_dir():
+            return CreateJunction(str(original), str(place))
+        if status.st_dev == place.parent.stat().st_dev:
+            return place.hardlink_to(original)
+        if status.st_size <= _SMALL_BYTES:
+            return _copy_file(original, place)
+    return place.symlink_to(original)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -11,50 +10,39 @@ import threading
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any, Protocol
 
 from gamete.core import checks
-from gamete.evaluation.command.inputs import temporary_folder
-from gamete.evaluation.command.placeholders import INACTIVE, fill, fill_argument, genes_by_name
+from gamete.evaluation.command.inputs import Inputs, temporary_folder
 from gamete.evaluation.plain_data import plain, read_outputs
 from gamete.evaluation.process_groups import ProcessGroup, how_it_ended, tie_group
 from gamete.evaluation.replies import CallError
 
-if TYPE_CHECKING:
-    from gamete.evaluation.command.command import Command
-
 MAX_RESULT_BYTES = 2**24
 _OUTPUT_BYTES, _ERROR_BYTES = 600, 1000  # Together they fit in a failure's message.
-_SHELL_SYNTAX = re.compile(r'[&|<>^%!"\r\n]')
+
+
+class Launchable(Protocol):
+    """What a launcher needs of a `Command`."""
+
+    output: str | None
+    keep_failed: Path | None
+    inputs: Inputs
+
+    def filled(
+        self, solution: Any, names: Sequence[str], copies: Mapping[Path, Path]
+    ) -> tuple[list[str], dict[str, str]]: ...
 
 
 class Launcher:
     """Runs one command from any number of threads. `names` are the space's genes."""
 
     def __init__(
-        self, command: "Command", names: Sequence[str] = (), timeout: float | None = None
+        self, command: Launchable, names: Sequence[str] = (), timeout: float | None = None
     ) -> None:
         self._command, self._names, self._timeout = command, names, timeout
         self._running: set[ProcessGroup] = set()
         self._closed, self._inputs = False, command.inputs
-
-    def filled(
-        self, solution: Any, copies: Mapping[Path, Path]
-    ) -> tuple[list[str], dict[str, str]]:
-        """The arguments, with these copies for the data files, and the text of each template."""
-        command = self._command
-        genes = dict.fromkeys(self._names, INACTIVE) | genes_by_name(solution)
-        files = command.files | {at: str(copies.get(p, p)) for at, p in command.data_files.items()}
-        filled = [
-            [files[at]] if at in files else fill_argument(text, genes)
-            for at, text in enumerate(command.arguments)
-        ]
-        program, *rest = (word for words in filled for word in words)
-        program = command.program(program)
-        if sys.platform == "win32" and program.lower().endswith((".bat", ".cmd")):
-            _refuse_shell_syntax(set(rest).difference(command.arguments, files.values()))
-        templates = {name: fill(text, genes) for name, text in command.templates.items()}
-        return [program, *rest], templates
 
     def __call__(self, solution: Any) -> Any:
         with ExitStack() as stack:
@@ -62,7 +50,7 @@ class Launcher:
             own = Path(stack.enter_context(temporary_folder()))
             (folder := own / "work").mkdir()
             copies = stack.enter_context(self._inputs.copied(own / "inputs"))
-            arguments, templates = self.filled(solution, copies)
+            arguments, templates = self._command.filled(solution, self._names, copies)
             for name, text in templates.items():
                 (folder / name).write_bytes(text.encode(errors="surrogateescape"))
             # Files, unlike pipes, neither fill up nor stay open in a child that was left behind.
@@ -156,14 +144,6 @@ class Launcher:
         except ValueError:
             cause = f"ended {name or 'its output'} with {checks.shown(line)}"
             raise CallError("command", f"{cause}, which is no number or JSON object") from None
-
-
-def _refuse_shell_syntax(words: set[str]) -> None:
-    for word in filter(_SHELL_SYNTAX.search, words):
-        raise ValueError(
-            f"cmd.exe runs a batch file, and would take {word!r} for its own syntax: pass that gene"
-            " in a template, or read it from standard input"
-        )
 
 
 def _last_words(streams: Mapping[str, IO[bytes]]) -> str:

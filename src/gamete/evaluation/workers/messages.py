@@ -2,7 +2,7 @@
 
 import os
 import pickle
-import platform
+import socket
 import traceback
 from collections.abc import Iterable
 from logging import LogRecord
@@ -91,7 +91,7 @@ def unpack_all(messages: Iterable[bytes]) -> list[Reply]:
 
 
 def _process() -> tuple[str, int]:
-    return platform.node(), os.getpid()
+    return socket.gethostname(), os.getpid()
 
 
 def _portable(error: BaseException, message: str) -> BaseException:

@@ -26,11 +26,11 @@ def open_pool(
     if is_command := isinstance(fitness, Command):
         if caller.batch:
             raise ValueError("a command takes one solution at a time, so batch must be False")
-        fitness = Launcher(fitness, [part.name or "x" for part in layout.parts], timeout)
+        names = [part.name or "x" for part in layout.parts]
         rows = np.zeros((1, layout.words), np.uint64)
         layout.draw(np.random.default_rng(0), rows)
-        fitness.filled(layout.solution(rows[0]), {})  # This refuses a misspelt gene at once.
-    caller = caller._replace(fitness=fitness)
+        fitness.filled(layout.solution(rows[0]), names, {})  # This refuses a misspelt gene.
+        caller = caller._replace(fitness=Launcher(fitness, names, timeout))
     dask = sys.modules.get("distributed")
     if dask and isinstance(workers, dask.Client):
         from gamete.evaluation.workers.cluster import ClusterPool
