@@ -12,7 +12,7 @@ _FORMULA = re.compile(r"['\s]*+[-=+@]|[\t\r\n]")
 _NEGATIVE = re.compile(r"-[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?")
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     line: int  # In a workbook, the row's number.
     cells: list[str]
 

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from gamete.files.cells import MAX_CELLS, MAX_ROWS, Row, clean, unescape
+from gamete.files.cells import MAX_CELLS, MAX_ROWS, SheetRow, clean, unescape
 from gamete.files.text import TextFile
 
 SEPARATORS = "\t;,|"
@@ -17,7 +17,7 @@ _NUMERIC = re.compile(r"[-+−(\s]*+[.,]?[0-9][-+−0-9.,'°eENSW)\s]*+")
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 150, 1_000_000
 
 
-def split(file: TextFile) -> tuple[list[Row], str]:
+def split(file: TextFile) -> tuple[list[SheetRow], str]:
     """The rows that are not empty, and their separator."""
     if declared := _DECLARED.match(file.text):
         file, separator = TextFile(file.path, file.text[declared.end() - 1 :]), declared[1]
@@ -50,7 +50,7 @@ def _evidence(sample: str, separator: str) -> tuple[bool, int]:
     return count > 1 and width in text_widths, numbers + count
 
 
-def _rows(file: TextFile, separator: str) -> Iterator[Row]:
+def _rows(file: TextFile, separator: str) -> Iterator[SheetRow]:
     # A quotation mark that is never closed takes in the rest of the file, and so this last row.
     text = io.StringIO(f"{file.text}\n\n")
     reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
@@ -59,7 +59,7 @@ def _rows(file: TextFile, separator: str) -> Iterator[Row]:
         for cells in reader:
             cleaned = [clean(unescape(cell)) for cell in cells]
             if any(cleaned):
-                yield Row(line, cleaned)
+                yield SheetRow(line, cleaned)
             opened, line = line, reader.line_num + 1
     except csv.Error as error:
         raise file.error(line, f"{error}; is a quotation mark missing?") from None

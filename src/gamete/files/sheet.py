@@ -12,7 +12,7 @@ import numpy as np
 from gamete.core import checks
 from gamete.core.errors import InputError
 from gamete.files import delimited, workbook
-from gamete.files.cells import Dialect, Row
+from gamete.files.cells import Dialect, SheetRow
 from gamete.files.numbers import (
     MARKS,
     StoredNumber,
@@ -39,7 +39,7 @@ class Sheet:
     """
 
     path: Path
-    rows: list[Row]
+    rows: list[SheetRow]
     separator: str | None = None
     name: str | None = None
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gamete.core import checks
 from gamete.core.errors import InputError
-from gamete.files.cells import MAX_CELLS, Row, clean
+from gamete.files.cells import MAX_CELLS, SheetRow, clean
 from gamete.files.sheet import Sheet, read_sheets
 from gamete.jit.arrays import Floats
 
@@ -27,14 +27,14 @@ class Table:
             raise sheet.error(None, f"has more than the limit of {MAX_CELLS:,} cells")
         self.rows = [self._fitted(row, width) for row in below if row.cells != self.titles]
 
-    def _fitted(self, row: Row, width: int) -> Row:
+    def _fitted(self, row: SheetRow, width: int) -> SheetRow:
         if any(row.cells[width:]):
             cause = f"there are {len(row.cells)} cells, and the header has {width}"
             cure = f"a cell that holds {self.sheet.separator!r} needs quotes"
             raise self.sheet.error(row.line, f"{cause}: {cure}")
         if len(row.cells) == width:
             return row
-        return Row(row.line, row.cells[:width] + [""] * (width - len(row.cells)))
+        return SheetRow(row.line, row.cells[:width] + [""] * (width - len(row.cells)))
 
     def find(self, title: str) -> int | None:
         """The column with this title: exactly, or else apart from case, spaces and underscores."""
@@ -79,7 +79,7 @@ def read_table(path: Path, titles: Collection[str], encoding: str | None = None)
     """
     wanted = set(map(_loosely, titles))
 
-    def fit(row: Row) -> int:
+    def fit(row: SheetRow) -> int:
         return len(wanted.intersection(map(_loosely, row.cells)))
 
     sheets = read_sheets(path, encoding)

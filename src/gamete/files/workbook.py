@@ -18,7 +18,7 @@ from python_calamine import (
 )
 
 from gamete.core.errors import InputError
-from gamete.files.cells import Row, clean
+from gamete.files.cells import SheetRow, clean
 from gamete.files.numbers import StoredNumber
 
 MAX_UNPACKED_BYTES = 200_000_000
@@ -35,7 +35,7 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((_ZIP, _XLS))
 
 
-def worksheets(path: Path, data: bytes) -> dict[str, list[Row]]:
+def worksheets(path: Path, data: bytes) -> dict[str, list[SheetRow]]:
     """The rows that are not empty, for each worksheet that is not hidden."""
     try:
         if data.startswith(_ZIP):
@@ -52,11 +52,11 @@ def worksheets(path: Path, data: bytes) -> dict[str, list[Row]]:
         raise InputError.at(path, None, f"cannot be read as a workbook: {error}") from None
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+def _rows(sheet: CalamineSheet) -> Iterator[SheetRow]:
     rows: Any = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for number, values in enumerate(rows, 1):
         if any(cells := list(map(_cell, values))):
-            yield Row(number, cells)
+            yield SheetRow(number, cells)
 
 
 def _cell(value: object) -> str:

@@ -22,8 +22,8 @@ from gamete.problems import (
 from gamete.problems.knapsack import usefulness
 from gamete.problems.maxsat import flips
 from gamete.problems.maxsat.penalties import (
-    CALM,
-    RESTLESS,
+    DIVERSIFY,
+    INTENSIFY,
     lower_penalties,
     new_penalties,
     raise_penalties,
@@ -164,32 +164,34 @@ def test_gains_and_penalties_stay_true_through_flips_in_both_moods():
     data = plain.formula(12, 40, 25)
     problem, rng = MaxSat(*data[:2], hard=data[2]), np.random.default_rng(0)
     formula, context = problem.formula, Context(0)
-    board, penalties = flips.new_board(context, formula, 12), new_penalties(context, formula)
+    state, penalties = flips.new_flip_state(context, formula, 12), new_penalties(context, formula)
     signed = [(code // 2 + 1) * (code % 2 * 2 - 1) for code in formula.literals.tolist()]
     clauses = [signed[a:b] for a, b in itertools.pairwise(formula.starts)]
 
     def penalty(values):
-        return plain.total(board.penalty, [plain.fails(clause, values) for clause in clauses])
+        return plain.total(state.penalty, [plain.fails(clause, values) for clause in clauses])
 
-    for mood in (CALM, RESTLESS):
-        values, units, penalties.used.count = np.zeros(12, bool), penalties.units[mood], 0
-        flips.lay_out(board, np.zeros(1, np.uint64))
+    for mode in (INTENSIFY, DIVERSIFY):
+        values, units, penalties.used.count = np.zeros(12, bool), penalties.units[mode], 0
+        flips.load_assignment(state, np.zeros(1, np.uint64))
         for clause, unit in enumerate(units):
-            flips.add_penalty(board, np.uint64(clause), unit)
+            flips.add_penalty(state, np.uint64(clause), unit)
         for turn, variable in enumerate(rng.integers(12, size=40)):
-            flips.flip(board, np.uint64(variable))
+            flips.flip(state, np.uint64(variable))
             values[variable] ^= True
-            raise_penalties(board, penalties, mood, 0, board.tally.hard)
-            raise_penalties(board, penalties, mood, formula.hard, board.tally.soft)
+            raise_penalties(state, penalties, mode, 0, state.totals.hard)
+            raise_penalties(state, penalties, mode, formula.hard, state.totals.soft)
             if turn % 3 == 0:
-                lower_penalties(board, penalties, mood)
+                lower_penalties(state, penalties, mode)
             others = values ^ np.eye(12, dtype=bool)
-            assert board.gain.tolist() == [penalty(values) - penalty(other) for other in others]
-            assert {*np.flatnonzero(board.gain > 0)} <= {*board.promising[: board.tally.listed]}
-            assert (board.tally.hard, board.tally.weight) == plain.broken_and_weight(*data, values)
+            assert state.gain.tolist() == [penalty(values) - penalty(other) for other in others]
+            assert {*np.flatnonzero(state.gain > 0)} <= {*state.promising[: state.totals.listed]}
+            assert (state.totals.hard, state.totals.weight) == plain.broken_and_weight(
+                *data, values
+            )
             raised = sorted(penalties.raised[: penalties.used.count])
-            assert raised == np.flatnonzero(board.penalty != units).tolist()
-            assert (board.penalty >= units).all()
+            assert raised == np.flatnonzero(state.penalty != units).tolist()
+            assert (state.penalty >= units).all()
         assert raised
 
 

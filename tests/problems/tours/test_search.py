@@ -134,10 +134,11 @@ def test_local_search_leaves_no_2_opt_or_or_opt_move():
 def test_the_tree_finds_the_nearest_and_a_way_out_of_a_cluster(monkeypatch, closed):
     monkeypatch.setattr(neighbours, "_TRY_ALL_UP_TO", 0)
     points = scattered(600) + 10**6 * (np.arange(600) % 2)[:, None]
-    _, legend, near = Tour(points, open=not closed).network
+    tour = Tour(points, open=not closed)
+    node_map, near = tour.network.node_map, tour.neighbours
     for city, row in enumerate(distances(points)):
         nearest = sorted(row)[int(closed) :][: neighbours.NEAREST]
-        assert near.costs[legend.node_of[city], : len(nearest)] == pytest.approx(nearest)
+        assert near.costs[node_map.node_of[city], : len(nearest)] == pytest.approx(nearest)
     assert (near.costs[:600] > 10**6).any()
 
 
@@ -222,12 +223,69 @@ def test_parts_refuse_work_that_is_not_their_own():
         TypeError, match=r"OrOpt serves its problem's Permutation\(n_or_items=300\)"
     ):
         gm.minimize(sum, gm.Permutation(5), algorithm=gm.GA(improve=OrOpt(TOUR)))
-    with pytest.raises(ValueError, match="only minimise its own Tour"):
-        gm.minimize(sum, TOUR.space, algorithm=EAX(TOUR, 4))
     with pytest.raises(ValueError, match="population must be an integer of at least 2, not 1"):
         EAX(TOUR, 1)
 
 
-def test_eax_is_refused_inside_islands_before_any_evaluation():
-    with pytest.raises(ValueError, match=r"EAX .* cannot run inside Islands"):
-        gm.minimize(pytest.fail, TOUR.space, algorithm=gm.Islands(EAX(TOUR, 4)))
+def test_each_evaluation_is_a_call_of_the_fitness():
+    calls = []
+
+    def fitness(order):
+        calls.append(1)
+        return TOUR(order)
+
+    limits = {"algorithm": EAX(TOUR, 6), "max_evals": 100, "seed": 1, "cache": False}
+    result = gm.minimize(fitness, TOUR.space, **limits)
+    assert result.evaluations == len(calls) == 100
+    assert result.best.tolist() == gm.solve(TOUR, **limits).best.tolist()
+
+
+def test_islands_reach_the_optimum_and_a_migrant_becomes_a_member():
+    (tour, optimum), shared, seen = lattice(), [], set()
+
+    def note(view):
+        first, second = (
+            {bytes(order) for order in view.population[at : at + 20]} for at in (0, 20)
+        )
+        seen.update(first)
+        shared.append(bool(seen & second))
+
+    islands = gm.Islands(EAX(tour, 20), count=3, every=5)
+    result = gm.solve(tour, algorithm=islands, target=optimum, callback=note, seed=1)
+    assert result.history.best[0] > optimum == result.value == tour(result.best)
+    assert any(shared)
+    assert not any(shared[:5])
+
+
+def test_a_study_may_ask_for_more_than_a_generation_and_tell_in_any_order():
+    study = gm.Study(TOUR.space, objectives={"length": "min"}, algorithm=EAX(TOUR, 10), seed=1)
+    values = []
+    for _ in range(25):
+        for trial in reversed(study.ask(13)):
+            values.append(TOUR(trial.solution))
+            study.tell(trial, values[-1])
+    assert study.result().value == min(values) < min(values[:13])
+    assert min(values) < 1.005 * gm.solve(TOUR, max_generations=60, seed=1).value
+
+
+def test_members_are_chosen_by_the_fitness_and_its_constraints():
+    def fitness(order):
+        return {"length": TOUR(order), "odd": order[1] % 2}
+
+    def check(view):
+        lengths = [TOUR(member) for member in view.population]
+        assert lengths == view.values.tolist()
+        odd.append(sum(member[1] % 2 for member in view.population))
+
+    odd, limits = [], {"constraints": {"odd": gm.AtMost(0)}, "max_generations": 30, "seed": 1}
+    algorithm = EAX(TOUR, 12, restarts=False)
+    gm.optimize(
+        fitness,
+        TOUR.space,
+        objectives={"length": "min"},
+        algorithm=algorithm,
+        callback=check,
+        **limits,
+    )
+    assert odd == sorted(odd, reverse=True)
+    assert odd[-1] < odd[0]

@@ -45,11 +45,6 @@ class AskTellAdapter:
     """
 
     def __init__(self, search: Search, task: Task, context: Context, plans: Sequence[Plan]) -> None:
-        if getattr(search.algorithm, "runs_alone", False):
-            raise ValueError(
-                f"{type(search.algorithm).__name__} scores its own children, so it cannot run"
-                " inside Islands, another algorithm or a Study, or asynchronously: use a gm.GA"
-            )
         self.search, self.batch, self.task = search, context.batch, task
         self._generators = Generators(context)
         cursor = self.cursor = context.record("cursor", Cursor())

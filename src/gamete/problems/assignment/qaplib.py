@@ -2,7 +2,8 @@
 
 from gamete.files.number_stream import NumberStream, leading_lines, without_notes
 from gamete.files.text import TextFile
-from gamete.problems.assignment.assignment import MAX_FACILITIES, Assignment
+from gamete.problems.assignment.assignment import Assignment
+from gamete.problems.assignment.instance import MAX_FACILITIES
 from gamete.problems.memetic.data import MAX_NUMBER
 
 _MAX_CHARACTERS = 50 * MAX_FACILITIES**2

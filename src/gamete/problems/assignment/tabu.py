@@ -12,7 +12,8 @@ from gamete.jit.kernels import inline
 from gamete.jit.records import Record, record
 from gamete.jit.steps import Step
 from gamete.operators.breeding import Breeding
-from gamete.problems.assignment.assignment import Assignment
+from gamete.operators.local_search import resumable
+from gamete.problems.assignment.instance import AssignmentInstance
 from gamete.problems.assignment.swaps import (
     Swaps,
     add_facility,
@@ -22,7 +23,6 @@ from gamete.problems.assignment.swaps import (
     rescore,
     swap,
 )
-from gamete.problems.memetic.turns import in_turns
 from gamete.problems.problem import require_problem, require_space
 
 # Short searches suit real layouts and long ones random matrices, so by default they grow.
@@ -41,11 +41,11 @@ class TabuSearch:
             as many more after every 200 generations, up to 20 for each.
     """
 
-    problem: Assignment
+    problem: AssignmentInstance
     swaps: int | None = None
 
     def __post_init__(self) -> None:
-        require_problem(self.problem, Assignment)
+        require_problem(self.problem, AssignmentInstance)
         if self.swaps is not None:
             checks.whole("swaps", self.swaps, 1, 10**9)
 
@@ -54,48 +54,50 @@ class TabuSearch:
         require_space(self, problem, breeding.space)
         size = problem.space.size
         tables = new_swaps(context, problem.flows, problem.distances)
-        walk = Walk(tables, context.record("height", Height()), context.batch, int(self.swaps or 0))
-        return [_bind_search(breeding, walk)] if size > 1 else []
+        search = TabuState(
+            tables, context.record("current", CurrentCost()), context.batch, int(self.swaps or 0)
+        )
+        return [_bind_search(breeding, search)] if size > 1 else []
 
 
 @record
-class Height(Record):
+class CurrentCost(Record):
     above_best: float
 
 
-class Walk(NamedTuple):
+class TabuState(NamedTuple):
     swaps: Swaps
-    height: Height
+    current: CurrentCost
     batch: Batch
     length: int  # 0 for the default.
 
 
 @inline
-def _take_turn(walk: Walk, child: Ints, stream: Stream, turn: int) -> bool:
-    swaps, height, size = walk.swaps, walk.height, len(child)
-    if turn < size:  # Filling the tables takes O(n³), so it too is done in turns.
-        if turn == 0:
+def _iterate(search: TabuState, child: Ints, stream: Stream, iteration: int) -> bool:
+    swaps, current, size = search.swaps, search.current, len(child)
+    if iteration < size:  # Filling the tables takes O(n³), so it too is done in iterations.
+        if iteration == 0:
             begin(swaps, child)
-            height.above_best = 0.0
-        add_facility(swaps, turn)
-        for facility in range(size if turn == size - 1 else 0):
+            current.above_best = 0.0
+        add_facility(swaps, iteration)
+        for facility in range(size if iteration == size - 1 else 0):
             rescore(swaps, facility)
         return True
-    draws = word(stream, turn)
-    gap, a = best_swap(swaps, turn, -height.above_best)
+    draws = word(stream, iteration)
+    gap, a = best_swap(swaps, iteration, -current.above_best)
     if a < 0:
         gap, a = below(draws, 0, size // 2), below(draws, 1, size)
     b = (a + gap + 1) % size
-    height.above_best += swaps.change[gap, a]
+    current.above_best += swaps.change[gap, a]
     tenure = 2 + size // 8 + below(stream, 0, size // 2)  # Each child has its own.
-    swaps.banned[a, swaps.sites[a]] = turn + 2 + below(draws, 2, tenure)
-    swaps.banned[b, swaps.sites[b]] = turn + 2 + below(draws, 3, tenure)
+    swaps.banned[a, swaps.sites[a]] = iteration + 2 + below(draws, 2, tenure)
+    swaps.banned[b, swaps.sites[b]] = iteration + 2 + below(draws, 3, tenure)
     swap(swaps, a, b)
-    if height.above_best < 0:
-        height.above_best = 0.0
+    if current.above_best < 0:
+        current.above_best = 0.0
         copy_row(swaps.sites, child)
-    steps = min(1 + walk.batch.number // _GENERATIONS_A_STEP, _MOST_STEPS)
-    return turn + 1 - size < (walk.length or steps * size)
+    steps = min(1 + search.batch.number // _GENERATIONS_A_STEP, _MOST_STEPS)
+    return iteration + 1 - size < (search.length or steps * size)
 
 
-_bind_search = in_turns(_take_turn)
+_bind_search = resumable(_iterate)

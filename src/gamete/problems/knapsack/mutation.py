@@ -17,7 +17,7 @@ from gamete.jit.arrays import Ints
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.support.strings import flip_bit
-from gamete.problems.knapsack.knapsack import Knapsack
+from gamete.problems.knapsack.instance import KnapsackInstance
 from gamete.problems.knapsack.usefulness import fitting
 from gamete.problems.problem import require_problem, require_space
 
@@ -35,12 +35,12 @@ class CoreFlip:
         reach: The mean distance in rank, which is exponentially distributed.
     """
 
-    problem: Knapsack
+    problem: KnapsackInstance
     flips: int = 3
     reach: float = 12.0
 
     def __post_init__(self) -> None:
-        require_problem(self.problem, Knapsack)
+        require_problem(self.problem, KnapsackInstance)
         checks.whole("flips", self.flips, 1, 1_000)
         checks.number("reach", self.reach, 0, 1e9, above=True)
 
@@ -49,7 +49,7 @@ class CoreFlip:
         require_space(self, problem, breeding.space)
         order = breeding.context.array("order", problem.space.size, np.int64)
         order[:] = problem.ranking
-        edge = fitting(problem.goods.amounts[1:, order], problem.goods.limits[1:])
+        edge = fitting(problem.scaled.amounts[1:, order], problem.scaled.limits[1:])
         settings = int(self.flips), float(self.reach)
         return [_flip.bind(breeding.batch, breeding.key, breeding.genes, order, edge, *settings)]
 

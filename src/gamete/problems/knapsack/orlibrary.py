@@ -16,7 +16,8 @@ from gamete.files.number_stream import NumberStream, leading_lines
 from gamete.files.text import TextFile
 from gamete.jit.arrays import Floats
 from gamete.problems.assignment import qaplib
-from gamete.problems.knapsack.knapsack import MAX_ITEMS, MAX_WEIGHTS, Knapsack
+from gamete.problems.knapsack.instance import MAX_ITEMS, MAX_WEIGHTS
+from gamete.problems.knapsack.knapsack import Knapsack
 from gamete.problems.memetic.data import MAX_NUMBER
 
 MAX_PROBLEMS = 10_000

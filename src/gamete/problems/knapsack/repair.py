@@ -14,7 +14,7 @@ from gamete.jit.intrinsics import lowest_bit
 from gamete.jit.kernels import inline
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
-from gamete.problems.knapsack.knapsack import Knapsack
+from gamete.problems.knapsack.instance import KnapsackInstance
 from gamete.problems.problem import require_problem, require_space
 
 _ONE = np.uint64(1)
@@ -33,27 +33,29 @@ class DropAndAdd:
             child gets an order whose ranks have normal noise, of a deviation from 0 to this.
     """
 
-    problem: Knapsack
+    problem: KnapsackInstance
     jitter: float = 0.0
 
     def __post_init__(self) -> None:
-        require_problem(self.problem, Knapsack)
+        require_problem(self.problem, KnapsackInstance)
         checks.number("jitter", self.jitter, 0, 1e9)
 
     def bind(self, breeding: Breeding) -> list[Step]:
         require_space(self, self.problem, breeding.space)
-        (amounts, limits, _), size = self.problem.goods, self.problem.space.size
+        (amounts, limits, _), size = self.problem.scaled, self.problem.space.size
         count = min(_MOST_ORDERS, _MOST_RANKS // size) if self.jitter else 1
         deviations = np.linspace(0, self.jitter, count)[:, None]
         ranks = np.random.default_rng(breeding.key).normal(np.arange(size), deviations)
         # Orders are kept in the state, since another release of SciPy may break ties otherwise.
         orders = breeding.context.array("orders", (count, size), np.int32)
         orders[:] = self.problem.ranking[np.argsort(ranks, axis=1)]
-        shelf = Shelf(orders, amounts[1:].T.copy(), limits[1:].copy(), np.zeros(len(limits) - 1))
-        return [_repair.bind(breeding.batch, breeding.key, breeding.genes, shelf)]
+        data = RepairData(
+            orders, amounts[1:].T.copy(), limits[1:].copy(), np.zeros(len(limits) - 1)
+        )
+        return [_repair.bind(breeding.batch, breeding.key, breeding.genes, data)]
 
 
-class Shelf(NamedTuple):
+class RepairData(NamedTuple):
     orders: Array  # The first has no noise.
     weights: Floats  # A row an item.
     capacities: Floats
@@ -66,10 +68,10 @@ def _is_taken(taken: Words, item: np.uint64) -> bool:
 
 
 @inline
-def _move(shelf: Shelf, taken: Words, item: np.uint64, sign: float) -> None:
+def _move(data: RepairData, taken: Words, item: np.uint64, sign: float) -> None:
     taken[item >> np.uint64(6)] ^= _ONE << (item & np.uint64(63))
-    for row in range(len(shelf.room)):
-        shelf.room[row] -= sign * shelf.weights[item, row]
+    for row in range(len(data.room)):
+        data.room[row] -= sign * data.weights[item, row]
 
 
 @inline
@@ -81,21 +83,21 @@ def _tightest(room: Floats) -> int:
 
 
 @inline
-def _fits(shelf: Shelf, item: np.uint64) -> bool:
+def _fits(data: RepairData, item: np.uint64) -> bool:
     fits = True
-    for row in range(len(shelf.room)):
-        fits &= shelf.weights[item, row] <= shelf.room[row]
+    for row in range(len(data.room)):
+        fits &= data.weights[item, row] <= data.room[row]
     return fits
 
 
 @step
-def _repair(batch: Batch, key: int, genes: Genes, shelf: Shelf) -> None:
-    weights, room, stream = shelf.weights, shelf.room, batch_stream(key, batch.number)
+def _repair(batch: Batch, key: int, genes: Genes, data: RepairData) -> None:
+    weights, room, stream = data.weights, data.room, batch_stream(key, batch.number)
     for child in range(batch.start, batch.stop):
         taken = genes_of(genes, child)
-        order = shelf.orders[below(stream, child, len(shelf.orders)) if child else 0]
+        order = data.orders[below(stream, child, len(data.orders)) if child else 0]
         for row in range(len(room)):
-            room[row] = shelf.capacities[row]
+            room[row] = data.capacities[row]
         for index in range(len(taken)):
             bits = taken[index]
             while bits:
@@ -108,12 +110,12 @@ def _repair(batch: Batch, key: int, genes: Genes, shelf: Shelf) -> None:
             rank -= 1
             item = np.uint64(order[rank])
             if _is_taken(taken, item):
-                _move(shelf, taken, item, -1.0)
+                _move(data, taken, item, -1.0)
                 tight = np.uint64(_tightest(room))
         for rank in range(len(order)):
             item = np.uint64(order[rank])
             # The tightest capacity alone rules out most items.
             may_fit = (weights[item, tight] <= room[tight]) & (not _is_taken(taken, item))
-            if may_fit and _fits(shelf, item):
-                _move(shelf, taken, item, 1.0)
+            if may_fit and _fits(data, item):
+                _move(data, taken, item, 1.0)
                 tight = np.uint64(_tightest(room))

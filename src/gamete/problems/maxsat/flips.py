@@ -14,14 +14,14 @@ _ONE = np.uint64(1)
 
 
 @record
-class Tally(Record):
+class BrokenTotals(Record):
     weight: float  # Of the broken soft clauses, as the formula gives it.
     hard: int  # Broken clauses of each kind.
     soft: int
     listed: int
 
 
-class Board(NamedTuple):
+class FlipState(NamedTuple):
     """Indices are unsigned, which spares each a test for a negative.
 
     Attributes:
@@ -38,7 +38,7 @@ class Board(NamedTuple):
     formula: Formula
     clauses: Array
     first: Array
-    tally: Tally
+    totals: BrokenTotals
     values: Words
     penalty: Ints
     holders: Array
@@ -49,16 +49,16 @@ class Board(NamedTuple):
     is_listed: Bools
 
 
-def new_board(context: Context, formula: Formula, variables: int) -> Board:
+def new_flip_state(context: Context, formula: Formula, variables: int) -> FlipState:
     count = len(formula.weights)
     keys = formula.literals.astype(np.int64) << 32
     keys += np.repeat(np.arange(count), np.diff(formula.starts))
     keys.sort()
-    return Board(
+    return FlipState(
         formula,
         keys.astype(np.uint32),
         starts_of(np.bincount(formula.literals, minlength=2 * variables)),
-        context.record("tally", Tally()),
+        context.record("totals", BrokenTotals()),
         context.array("values", -(-variables // 64), np.uint64),
         context.array("penalty", count, np.int64),
         context.array("holders", (count, 2), np.uint32),
@@ -81,94 +81,94 @@ def toggle(values: Words, variable: np.uint64) -> None:
 
 
 @inline
-def _credit(board: Board, variable: np.uint64, amount: int) -> None:
-    tally = board.tally
-    board.gain[variable] += amount
-    if (board.gain[variable] > 0) & (not board.is_listed[variable]):
-        board.promising[tally.listed], board.is_listed[variable] = variable, True
-        tally.listed += 1
+def _credit(state: FlipState, variable: np.uint64, amount: int) -> None:
+    totals = state.totals
+    state.gain[variable] += amount
+    if (state.gain[variable] > 0) & (not state.is_listed[variable]):
+        state.promising[totals.listed], state.is_listed[variable] = variable, True
+        totals.listed += 1
 
 
 @inline
-def _credit_all(board: Board, clause: np.uint64, amount: int) -> None:
-    formula = board.formula
+def _credit_all(state: FlipState, clause: np.uint64, amount: int) -> None:
+    formula = state.formula
     for place in range(formula.starts[clause], formula.starts[clause + _ONE]):
-        _credit(board, formula.literals[place] >> _ONE, amount)
+        _credit(state, formula.literals[place] >> _ONE, amount)
 
 
 @inline
-def _note_broken(board: Board, clause: np.uint64) -> None:
-    tally, hard = board.tally, board.formula.hard
+def _note_broken(state: FlipState, clause: np.uint64) -> None:
+    totals, hard = state.totals, state.formula.hard
     is_hard = int(np.int64(clause)) < hard
-    end = tally.hard if is_hard else hard + tally.soft
-    board.broken[end], board.place[clause] = clause, end
-    tally.hard += is_hard
-    tally.soft += not is_hard
-    tally.weight += board.formula.weights[clause]
+    end = totals.hard if is_hard else hard + totals.soft
+    state.broken[end], state.place[clause] = clause, end
+    totals.hard += is_hard
+    totals.soft += not is_hard
+    totals.weight += state.formula.weights[clause]
 
 
 @inline
-def _note_mended(board: Board, clause: np.uint64) -> None:
-    tally, hard = board.tally, board.formula.hard
+def _note_mended(state: FlipState, clause: np.uint64) -> None:
+    totals, hard = state.totals, state.formula.hard
     is_hard = int(np.int64(clause)) < hard
-    tally.hard -= is_hard
-    tally.soft -= not is_hard
-    tally.weight -= board.formula.weights[clause]
-    last = board.broken[tally.hard if is_hard else hard + tally.soft]
-    board.broken[board.place[clause]], board.place[last] = last, board.place[clause]
+    totals.hard -= is_hard
+    totals.soft -= not is_hard
+    totals.weight -= state.formula.weights[clause]
+    last = state.broken[totals.hard if is_hard else hard + totals.soft]
+    state.broken[state.place[clause]], state.place[last] = last, state.place[clause]
 
 
 @inline
-def add_penalty(board: Board, clause: np.uint64, amount: int) -> None:
-    board.penalty[clause] += amount
-    if board.holders[clause, 0] == 0:
-        _credit_all(board, clause, amount)
-    elif board.holders[clause, 0] == 1:
-        _credit(board, np.uint64(board.holders[clause, 1]), -amount)
+def add_penalty(state: FlipState, clause: np.uint64, amount: int) -> None:
+    state.penalty[clause] += amount
+    if state.holders[clause, 0] == 0:
+        _credit_all(state, clause, amount)
+    elif state.holders[clause, 0] == 1:
+        _credit(state, np.uint64(state.holders[clause, 1]), -amount)
 
 
 @inline
-def lay_out(board: Board, values: Words) -> None:
+def load_assignment(state: FlipState, values: Words) -> None:
     """Take up an assignment, with no penalty on any clause."""
-    formula, tally = board.formula, board.tally
-    tally.weight, tally.hard, tally.soft, tally.listed = 0.0, 0, 0, 0
+    formula, totals = state.formula, state.totals
+    totals.weight, totals.hard, totals.soft, totals.listed = 0.0, 0, 0, 0
     for index in range(len(values)):
-        board.values[index] = values[index]
-    for variable in range(len(board.gain)):
-        board.gain[variable], board.is_listed[variable] = 0, False
+        state.values[index] = values[index]
+    for variable in range(len(state.gain)):
+        state.gain[variable], state.is_listed[variable] = 0, False
     for index in range(len(formula.weights)):
         clause, count, mixed = np.uint64(index), np.uint64(0), np.uint64(0)
         for place in range(formula.starts[clause], formula.starts[clause + _ONE]):
             literal = np.uint64(formula.literals[place])
             holds = np.uint64(bit(values, literal >> _ONE) == literal & _ONE)
             count, mixed = count + holds, mixed ^ holds * (literal >> _ONE)
-        board.holders[clause, 0], board.holders[clause, 1], board.penalty[clause] = count, mixed, 0
+        state.holders[clause, 0], state.holders[clause, 1], state.penalty[clause] = count, mixed, 0
         if count == 0:
-            _note_broken(board, clause)
+            _note_broken(state, clause)
 
 
 @inline
-def flip(board: Board, variable: np.uint64) -> None:
-    holders, gain = board.holders, board.gain[variable]
-    toggle(board.values, variable)
-    literal = variable + variable + bit(board.values, variable)
-    for place in range(board.first[literal], board.first[literal + _ONE]):
-        clause = np.uint64(board.clauses[place])
+def flip(state: FlipState, variable: np.uint64) -> None:
+    holders, gain = state.holders, state.gain[variable]
+    toggle(state.values, variable)
+    literal = variable + variable + bit(state.values, variable)
+    for place in range(state.first[literal], state.first[literal + _ONE]):
+        clause = np.uint64(state.clauses[place])
         if holders[clause, 0] == 0:
-            _note_mended(board, clause)
-            _credit_all(board, clause, -board.penalty[clause])
+            _note_mended(state, clause)
+            _credit_all(state, clause, -state.penalty[clause])
         elif holders[clause, 0] == 1:
-            _credit(board, np.uint64(holders[clause, 1]), board.penalty[clause])
+            _credit(state, np.uint64(holders[clause, 1]), state.penalty[clause])
         holders[clause, 0] += 1
         holders[clause, 1] ^= variable
     literal ^= _ONE
-    for place in range(board.first[literal], board.first[literal + _ONE]):
-        clause = np.uint64(board.clauses[place])
+    for place in range(state.first[literal], state.first[literal + _ONE]):
+        clause = np.uint64(state.clauses[place])
         holders[clause, 0] -= 1
         holders[clause, 1] ^= variable
         if holders[clause, 0] == 0:
-            _note_broken(board, clause)
-            _credit_all(board, clause, board.penalty[clause])
+            _note_broken(state, clause)
+            _credit_all(state, clause, state.penalty[clause])
         elif holders[clause, 0] == 1:
-            board.gain[holders[clause, 1]] -= board.penalty[clause]
-    _credit(board, variable, -gain - board.gain[variable])  # Flipping back would undo this flip.
+            state.gain[holders[clause, 1]] -= state.penalty[clause]
+    _credit(state, variable, -gain - state.gain[variable])  # Flipping back would undo this flip.

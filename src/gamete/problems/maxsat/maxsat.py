@@ -1,36 +1,15 @@
 """Satisfying every hard clause, and soft ones of as much weight as possible."""
 
-import itertools
-from collections.abc import Callable, Iterable
-from typing import Any, Self
-
-import numpy as np
-from numpy.typing import ArrayLike
-
 from gamete.algorithms.ga import GA
-from gamete.core import checks
-from gamete.evaluation.evaluators.choice import CompiledFitness
-from gamete.jit.arrays import Floats, Ints
 from gamete.operators.crossover import Uniform
 from gamete.operators.selection import Random
-from gamete.problems.maxsat.formula import (
-    MAX_LITERALS,
-    MAX_TOTAL,
-    MAX_VARIABLES,
-    new_formula,
-    weight_and_broken,
-    weight_if_feasible,
-)
-from gamete.problems.memetic.constrained import ConstrainedBits
-from gamete.problems.memetic.data import number_array
+from gamete.problems.maxsat.instance import MaxSatInstance
+from gamete.problems.maxsat.weighting import ClauseWeighting
 from gamete.problems.memetic.distinct import Distinct
 from gamete.run.settings import Keywords
-from gamete.spaces.bits import Bits
-
-Clauses = Iterable[Iterable[int]]
 
 
-class MaxSat(ConstrainedBits):
+class MaxSat(MaxSatInstance):
     """Weighted partial MaxSAT. A solution has the truth value of variable v at position v - 1.
 
     Its value is the weight of the soft clauses that it leaves unsatisfied, or infinity if it breaks
@@ -43,62 +22,7 @@ class MaxSat(ConstrainedBits):
         variables: Their number. Default: the highest in any clause.
     """
 
-    constraint = "broken_hard_clauses"
-
-    def __init__(
-        self,
-        soft: Clauses = (),
-        weights: ArrayLike | None = None,
-        *,
-        hard: Clauses = (),
-        variables: int | None = None,
-    ) -> None:
-        most = MAX_VARIABLES
-        if variables is not None:
-            most = checks.whole("variables", variables, 1, most)
-        soft, hard = _clauses("soft", soft, most), _clauses("hard", hard, most)
-        given = np.ones(len(soft)) if weights is None else np.zeros(0)
-        if weights is not None and (soft or np.size(weights)):
-            given = number_array("weights", weights, 0)
-        if given.shape != (len(soft),):
-            raise ValueError(
-                f"weights must have one number for each of the {len(soft):,} soft clauses,"
-                f" not the shape {given.shape}"
-            )
-        literals = np.fromiter(itertools.chain(*soft, *hard), np.int64)
-        lengths = np.fromiter(map(len, [*soft, *hard]), np.int64)
-        self._set(literals, lengths, np.append(given, np.full(len(hard), np.inf)), variables or 0)
-
-    @classmethod
-    def _of_arrays(cls, literals: Ints, lengths: Ints, weights: Floats, variables: int) -> Self:
-        problem = cls.__new__(cls)
-        problem._set(literals, lengths, weights, variables)
-        return problem
-
-    def _set(self, literals: Ints, lengths: Ints, weights: Floats, variables: int) -> None:
-        if len(literals) > MAX_LITERALS:
-            raise ValueError(f"there are {len(literals):,} literals, and {MAX_LITERALS:,} may be")
-        if (total := weights[np.isfinite(weights)].sum()) >= MAX_TOTAL:
-            raise ValueError(f"the soft weights must add up to less than 2**53, not {total:.3g}")
-        self.space = Bits(max(variables, int(np.abs(literals).max(initial=1))))
-        self.formula = new_formula(literals, lengths, weights)
-
-    def __repr__(self) -> str:
-        return f"<MaxSat of {self.space.size:,} variables, {len(self.formula.weights):,} clauses>"
-
-    def kernel(self) -> tuple[Callable[..., Any], tuple[Any, ...]]:
-        return weight_if_feasible, (self.formula,)
-
-    def measuring_kernel(self) -> Callable[..., Any]:
-        return weight_and_broken
-
-    def pose(self, keywords: Keywords) -> tuple[CompiledFitness, Keywords]:
-        # No solution can do better than to satisfy every clause that has a literal.
-        return super().pose({"target": self.formula.lost_weight, **keywords})
-
     def algorithm(self, limits: Keywords) -> GA:
-        from gamete.problems.maxsat.weighting import ClauseWeighting  # It imports this module.
-
         return GA(
             10,
             selection=Random(),
@@ -112,21 +36,3 @@ class MaxSat(ConstrainedBits):
     def default_stopping(self) -> Keywords:
         size = self.space.size
         return {"patience": max(5, min(5 * size, 1_000, 2 * 10**6 // size))}
-
-
-def _clauses(name: str, clauses: Any, most: int) -> list[list[int]]:
-    try:
-        lists = [list(clause) for clause in clauses]
-    except TypeError:
-        raise TypeError(
-            f"{name} must be a list of clauses such as [[1, -3], [2]], not {checks.shown(clauses)}"
-        ) from None
-    for index, clause in enumerate(lists):
-        for literal in clause:
-            is_whole = type(literal) is int or isinstance(literal, np.integer)
-            if not (is_whole and 1 <= abs(int(literal)) <= most):
-                raise ValueError(
-                    f"{name}[{index}] must hold variables from 1 to {most:,} or their negatives,"
-                    f" not {checks.shown(literal)}"
-                )
-    return lists

@@ -13,17 +13,24 @@ from gamete.jit.kernels import inline
 from gamete.jit.records import Record, record
 from gamete.jit.steps import Step
 from gamete.operators.breeding import Breeding
-from gamete.problems.maxsat.flips import Board, add_penalty, flip, lay_out, new_board, toggle
-from gamete.problems.maxsat.maxsat import MaxSat
+from gamete.operators.local_search import resumable
+from gamete.problems.maxsat.flips import (
+    FlipState,
+    add_penalty,
+    flip,
+    load_assignment,
+    new_flip_state,
+    toggle,
+)
+from gamete.problems.maxsat.instance import MaxSatInstance
 from gamete.problems.maxsat.penalties import (
-    CALM,
-    RESTLESS,
+    DIVERSIFY,
+    INTENSIFY,
     Penalties,
     lower_penalties,
     new_penalties,
     raise_penalties,
 )
-from gamete.problems.memetic.turns import in_turns
 from gamete.problems.problem import require_problem, require_space
 
 _SAMPLE = 15
@@ -43,46 +50,46 @@ class ClauseWeighting:
             Default: 2,000, and one for each variable.
     """
 
-    problem: MaxSat
+    problem: MaxSatInstance
     patience: int | None = None
 
     def __post_init__(self) -> None:
-        require_problem(self.problem, MaxSat)
+        require_problem(self.problem, MaxSatInstance)
         if self.patience is not None:
             checks.whole("patience", self.patience, 1, 10**9)
 
     def bind(self, breeding: Breeding) -> list[Step]:
         require_space(self, self.problem, breeding.space)
         context, formula, size = breeding.context, self.problem.formula, self.problem.space.size
-        walk = Walk(
-            new_board(context, formula, size),
+        search = WeightingSearch(
+            new_flip_state(context, formula, size),
             new_penalties(context, formula),
-            context.record("progress", Progress()),
+            context.record("progress", WeightingProgress()),
             context.array("flipped_at", size, np.int64),
             context.array("trail", 1 + size // 64, np.uint32),
             int(self.patience or 2_000 + size),
         )
-        return [_bind_search(breeding, walk)]
+        return [_bind_search(breeding, search)]
 
 
 @record
-class Progress(Record):
+class WeightingProgress(Record):
     best_weight: float
     best_hard: int
     best_at: int
     flips: int  # Since the best.
     rises: int
-    mood: int
+    mode: int
     period: int
     was_feasible: int
 
 
-class Walk(NamedTuple):
+class WeightingSearch(NamedTuple):
     """`trail` has the flips since the best, as long as making them is quicker than a copy."""
 
-    board: Board
+    state: FlipState
     penalties: Penalties
-    progress: Progress
+    progress: WeightingProgress
     flipped_at: Ints
     trail: Array
     patience: int
@@ -97,99 +104,102 @@ def _prefers(gain: Ints, flipped_at: Ints, a: int, b: int) -> bool:
 
 
 @inline
-def _promising(board: Board, flipped_at: Ints, draws: Stream) -> int:
+def _promising(state: FlipState, flipped_at: Ints, draws: Stream) -> int:
     """The best of a sample of the variables with a gain, or -1 if there is none."""
-    tally, best, seen, draw = board.tally, -1, 0, 1
-    while seen < min(_SAMPLE, tally.listed):
-        place = seen if tally.listed <= _SAMPLE else below(draws, draw, tally.listed)
-        variable, draw = np.int64(board.promising[place]), draw + 1
-        if board.gain[variable] > 0:
-            best = int(variable) if _prefers(board.gain, flipped_at, int(variable), best) else best
+    totals, best, seen, draw = state.totals, -1, 0, 1
+    while seen < min(_SAMPLE, totals.listed):
+        place = seen if totals.listed <= _SAMPLE else below(draws, draw, totals.listed)
+        variable, draw = np.int64(state.promising[place]), draw + 1
+        if state.gain[variable] > 0:
+            best = int(variable) if _prefers(state.gain, flipped_at, int(variable), best) else best
             seen += 1
         else:
-            tally.listed -= 1
-            board.promising[place], board.is_listed[variable] = board.promising[tally.listed], False
+            totals.listed -= 1
+            state.promising[place], state.is_listed[variable] = (
+                state.promising[totals.listed],
+                False,
+            )
     return best
 
 
 @inline
-def _escape(walk: Walk, draws: Stream) -> int:
+def _escape(search: WeightingSearch, draws: Stream) -> int:
     """Change the penalties at a local optimum. Gives a variable to flip all the same, or -1."""
-    board, progress, tally, formula = (
-        walk.board,
-        walk.progress,
-        walk.board.tally,
-        walk.board.formula,
+    state, progress, totals, formula = (
+        search.state,
+        search.progress,
+        search.state.totals,
+        search.state.formula,
     )
-    start, count = (0, tally.hard) if tally.hard else (formula.hard, tally.soft)
-    raise_penalties(board, walk.penalties, progress.mood, start, count)
+    start, count = (0, totals.hard) if totals.hard else (formula.hard, totals.soft)
+    raise_penalties(state, search.penalties, progress.mode, start, count)
     progress.rises += 1
-    # In a calm search, hard clauses weigh too much once they leave no hope of a better solution.
-    is_beaten = tally.hard == 0 or (
-        progress.best_hard == 0 and tally.weight >= progress.best_weight
+    # While intensifying, hard clauses weigh too much once they leave no hope of a better solution.
+    is_beaten = totals.hard == 0 or (
+        progress.best_hard == 0 and totals.weight >= progress.best_weight
     )
-    is_strict = progress.mood == CALM and formula.hard > 0 and is_beaten
+    is_strict = progress.mode == INTENSIFY and formula.hard > 0 and is_beaten
     if is_strict or progress.rises % progress.period == 0:
-        lower_penalties(board, walk.penalties, progress.mood)
+        lower_penalties(state, search.penalties, progress.mode)
     best = -1
-    if progress.mood == CALM and not tally.hard:
-        clause = board.broken[start + below(draws, 0, count)]
+    if progress.mode == INTENSIFY and not totals.hard:
+        clause = state.broken[start + below(draws, 0, count)]
         for place in range(formula.starts[clause], formula.starts[clause + 1]):
             variable = int(np.int64(formula.literals[place]) >> 1)
-            best = variable if _prefers(board.gain, walk.flipped_at, variable, best) else best
+            best = variable if _prefers(state.gain, search.flipped_at, variable, best) else best
     return best
 
 
 @inline
-def _begin(walk: Walk, child: Words, stream: Stream, turn: int) -> None:
-    board, progress, used = walk.board, walk.progress, walk.penalties.used
-    lay_out(board, child)
-    progress.was_feasible |= board.tally.hard == 0
-    progress.mood = below(stream, -2, 2) if progress.was_feasible else RESTLESS
-    is_mixed = progress.was_feasible and board.formula.hard
-    progress.period = _SELDOM if progress.mood == CALM else _AT_TIMES if is_mixed else _OFTEN
+def _begin(search: WeightingSearch, child: Words, stream: Stream, iteration: int) -> None:
+    state, progress, used = search.state, search.progress, search.penalties.used
+    load_assignment(state, child)
+    progress.was_feasible |= state.totals.hard == 0
+    progress.mode = below(stream, -2, 2) if progress.was_feasible else DIVERSIFY
+    is_mixed = progress.was_feasible and state.formula.hard
+    progress.period = _SELDOM if progress.mode == INTENSIFY else _AT_TIMES if is_mixed else _OFTEN
     used.count = 0
-    for clause in range(len(board.penalty) if progress.was_feasible else board.formula.hard):
-        add_penalty(board, np.uint64(clause), walk.penalties.units[progress.mood, clause])
-    for variable in range(len(walk.flipped_at)):
-        walk.flipped_at[variable] = 0
-    progress.best_weight, progress.best_hard = board.tally.weight, board.tally.hard
-    progress.best_at, progress.flips = turn, 0
+    for clause in range(len(state.penalty) if progress.was_feasible else state.formula.hard):
+        add_penalty(state, np.uint64(clause), search.penalties.units[progress.mode, clause])
+    for variable in range(len(search.flipped_at)):
+        search.flipped_at[variable] = 0
+    progress.best_weight, progress.best_hard = state.totals.weight, state.totals.hard
+    progress.best_at, progress.flips = iteration, 0
 
 
 @inline
-def _keep_if_best(walk: Walk, child: Words, turn: int) -> None:
-    progress, tally = walk.progress, walk.board.tally
+def _keep_if_best(search: WeightingSearch, child: Words, iteration: int) -> None:
+    progress, totals = search.progress, search.state.totals
     # A running sum of fractions drifts, which must not pass for progress.
-    is_lighter = tally.weight < progress.best_weight - min(0.5, 1e-9 * abs(progress.best_weight))
-    if tally.hard < progress.best_hard or (tally.hard == progress.best_hard and is_lighter):
-        if progress.flips > len(walk.trail):
-            copy_row(walk.board.values, child)
+    is_lighter = totals.weight < progress.best_weight - min(0.5, 1e-9 * abs(progress.best_weight))
+    if totals.hard < progress.best_hard or (totals.hard == progress.best_hard and is_lighter):
+        if progress.flips > len(search.trail):
+            copy_row(search.state.values, child)
         else:
             for place in range(progress.flips):
-                toggle(child, np.uint64(walk.trail[place]))
-        progress.best_weight, progress.best_hard = tally.weight, tally.hard
-        progress.best_at, progress.flips = turn, 0
+                toggle(child, np.uint64(search.trail[place]))
+        progress.best_weight, progress.best_hard = totals.weight, totals.hard
+        progress.best_at, progress.flips = iteration, 0
 
 
 @inline
-def _take_turn(walk: Walk, child: Words, stream: Stream, turn: int) -> bool:
-    progress, tally = walk.progress, walk.board.tally
-    if turn == 0 or not (progress.was_feasible or tally.hard):
-        _begin(walk, child, stream, turn)
-    if tally.hard + tally.soft == 0:
+def _iterate(search: WeightingSearch, child: Words, stream: Stream, iteration: int) -> bool:
+    progress, totals = search.progress, search.state.totals
+    if iteration == 0 or not (progress.was_feasible or totals.hard):
+        _begin(search, child, stream, iteration)
+    if totals.hard + totals.soft == 0:
         return False
-    draws = word(stream, turn)
-    variable = _promising(walk.board, walk.flipped_at, draws)
+    draws = word(stream, iteration)
+    variable = _promising(search.state, search.flipped_at, draws)
     if variable < 0:
-        variable = _escape(walk, draws)
+        variable = _escape(search, draws)
     if variable >= 0:
-        flip(walk.board, np.uint64(variable))
-        walk.flipped_at[variable] = turn
-        walk.trail[min(progress.flips, len(walk.trail) - 1)] = variable
+        flip(search.state, np.uint64(variable))
+        search.flipped_at[variable] = iteration
+        search.trail[min(progress.flips, len(search.trail) - 1)] = variable
         progress.flips += 1
-        _keep_if_best(walk, child, turn)
-    return turn - progress.best_at < walk.patience
+        _keep_if_best(search, child, iteration)
+    return iteration - progress.best_at < search.patience
 
 
-_bind_search = in_turns(_take_turn)
+_bind_search = resumable(_iterate)

@@ -50,16 +50,21 @@ class Distinct:
             raise TypeError("Distinct serves one Bits or Permutation, and not a dict of spaces")
         space, context, size = breeding.space, breeding.context, breeding.size
         bits = 0 if space.is_order else space.size
-        rules = Rules(bits, int(self.radius), int(self.renew_after or checks.LARGEST), elites)
-        age, stale = context.record("age", Age()), context.array("stale", size, np.bool_)
+        settings = DistinctSettings(
+            bits, int(self.radius), int(self.renew_after or checks.LARGEST), elites
+        )
+        renewal, stale = (
+            context.record("renewal", Renewal()),
+            context.array("stale", size, np.bool_),
+        )
         breeding.births.append(
-            _renew.bind(context.batch, context.key, bits, age, breeding.children)
+            _renew.bind(context.batch, context.key, bits, renewal, breeding.children)
         )
         genes, cost = breeding.population.genes, breeding.cost[: size + breeding.offspring]
-        return [_admit.bind(rules, age, stale, genes, cost, np.zeros(size, np.int64), moves)]
+        return [_admit.bind(settings, renewal, stale, genes, cost, np.zeros(size, np.int64), moves)]
 
 
-class Rules(NamedTuple):
+class DistinctSettings(NamedTuple):
     bits: int  # 0 for a permutation.
     radius: int
     renew_after: int
@@ -67,14 +72,14 @@ class Rules(NamedTuple):
 
 
 @record
-class Age(Record):
+class Renewal(Record):
     idle: int  # Children since one improved on a member.
     stale: int  # Members that have yet to be renewed.
 
 
 @step
-def _renew(batch: Batch, key: int, bits: int, age: Age, children: Words) -> None:
-    if not age.stale:
+def _renew(batch: Batch, key: int, bits: int, renewal: Renewal, children: Words) -> None:
+    if not renewal.stale:
         return
     for row in range(batch.start, batch.stop + batch.stop % 2):
         stream = word(batch_stream(key, batch.number), row)
@@ -91,60 +96,68 @@ def _renew(batch: Batch, key: int, bits: int, age: Age, children: Words) -> None
 
 @routine
 def _worst(cost: Floats, rows: Ints, stale: Bools) -> int:
-    """The seat of the worst member, a stale one if there is any."""
+    """The slot of the worst member, a stale one if there is any."""
     worst = 0
-    for seat in range(len(rows)):
-        is_worse = better(cost[rows[worst]], cost[rows[seat]])
-        if stale[seat] > stale[worst] or (is_worse and stale[seat] == stale[worst]):
-            worst = seat
+    for slot in range(len(rows)):
+        is_worse = better(cost[rows[worst]], cost[rows[slot]])
+        if stale[slot] > stale[worst] or (is_worse and stale[slot] == stale[worst]):
+            worst = slot
     return worst
 
 
 @inline
-def _seat_for(child: int, worst: int, rules: Rules, genes: Words, cost: Floats, rows: Ints) -> int:
-    """The seat that a child takes, or -1."""
+def _slot_for(
+    child: int, worst: int, settings: DistinctSettings, genes: Words, cost: Floats, rows: Ints
+) -> int:
+    """The slot that a child takes, or -1."""
     if better(cost[rows[worst]], cost[child]):
         return -1
-    neighbour, gene_bits = -1, 1 if rules.bits else 64
-    for seat in range(len(rows)):
-        distance = differing_genes(genes[child], genes[rows[seat]], gene_bits, rules.radius)
-        if distance <= rules.radius:
-            if distance == 0 or better(cost[rows[seat]], cost[child]):
+    neighbour, gene_bits = -1, 1 if settings.bits else 64
+    for slot in range(len(rows)):
+        distance = differing_genes(genes[child], genes[rows[slot]], gene_bits, settings.radius)
+        if distance <= settings.radius:
+            if distance == 0 or better(cost[rows[slot]], cost[child]):
                 return -1
-            if neighbour < 0 or better(cost[rows[neighbour]], cost[rows[seat]]):
-                neighbour = seat
+            if neighbour < 0 or better(cost[rows[neighbour]], cost[rows[slot]]):
+                neighbour = slot
     return worst if neighbour < 0 else neighbour
 
 
 @step
 def _admit(
-    rules: Rules, age: Age, stale: Bools, genes: Words, cost: Floats, rows: Ints, moves: Moves
+    settings: DistinctSettings,
+    renewal: Renewal,
+    stale: Bools,
+    genes: Words,
+    cost: Floats,
+    rows: Ints,
+    moves: Moves,
 ) -> None:
     size, used = len(rows), moves.used
-    for seat in range(size):
-        rows[seat] = seat  # The row that holds each seat: a member's, or an admitted child's.
+    for slot in range(size):
+        rows[slot] = slot  # The row that holds each slot: a member's, or an admitted child's.
     worst = _worst(cost, rows, stale)
     for child in range(size, len(cost)):
-        age.idle += 1
-        seat = worst if age.stale else _seat_for(child, worst, rules, genes, cost, rows)
-        if seat >= 0:
-            if age.stale or better(cost[child], cost[rows[seat]]):
-                age.idle = 0
-            age.stale -= stale[seat]
-            rows[seat], stale[seat] = child, False
+        renewal.idle += 1
+        slot = worst if renewal.stale else _slot_for(child, worst, settings, genes, cost, rows)
+        if slot >= 0:
+            if renewal.stale or better(cost[child], cost[rows[slot]]):
+                renewal.idle = 0
+            renewal.stale -= stale[slot]
+            rows[slot], stale[slot] = child, False
             worst = _worst(cost, rows, stale)
-    if age.idle >= rules.renew_after:
-        age.idle, age.stale = 0, size - rules.elites
-        for seat in range(size):
-            stale[seat] = True
-        for _ in range(rules.elites):
+    if renewal.idle >= settings.renew_after:
+        renewal.idle, renewal.stale = 0, size - settings.elites
+        for slot in range(size):
+            stale[slot] = True
+        for _ in range(settings.elites):
             best = _worst(cost, rows, stale)
-            for seat in range(size):
-                if stale[seat] and better(cost[rows[seat]], cost[rows[best]]):
-                    best = seat
+            for slot in range(size):
+                if stale[slot] and better(cost[rows[slot]], cost[rows[best]]):
+                    best = slot
             stale[best] = False
     used.count = 0
-    for seat in range(size):
-        if rows[seat] != seat:
-            moves.sources[used.count], moves.targets[used.count] = rows[seat], seat
+    for slot in range(size):
+        if rows[slot] != slot:
+            moves.sources[used.count], moves.targets[used.count] = rows[slot], slot
             used.count += 1

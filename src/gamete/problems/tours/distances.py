@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gamete.jit.arrays import Array, Floats, Ints
-from gamete.jit.kernels import inline, routine
+from gamete.jit.kernels import arithmetic, inline, routine
 
 RULES = ("rounded", "matrix", "euclidean", "ceiling", "att", "geo", "sphere", "manhattan", "max")
 ROUNDED, MATRIX, EUCLIDEAN, CEILING, ATT, GEO, SPHERE, MANHATTAN, MAX = range(len(RULES))
@@ -99,9 +99,20 @@ def is_fixed(fixed: Array, a: int, b: int) -> bool:
     return bool((fixed[a, 0] == b) | (fixed[a, 1] == b))
 
 
+@arithmetic
+def _rounded_length(order: Ints, table: Floats) -> float:
+    """Whole numbers have one sum in any order, so this loop may be vectorised."""
+    total = rounded_distance(table, order[-1], order[0])
+    for place in range(len(order) - 1):
+        total += rounded_distance(table, order[np.uint64(place)], order[np.uint64(place + 1)])
+    return total
+
+
 @routine
 def tour_length(order: Ints, metric: Metric, route: Route) -> float:
     """The sum of the legs, or infinity if a fixed edge is not among them."""
+    if metric.rule == ROUNDED and route.closed and not route.fixed_count:
+        return _rounded_length(order, metric.table)
     total, fixed_legs, a = 0.0, 0, order[-1]
     first = order[0] if route.start < 0 else route.start
     for place in range(len(order)):

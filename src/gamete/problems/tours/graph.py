@@ -46,7 +46,7 @@ class Graph(NamedTuple):
     is_plain: int
 
 
-class Legend(NamedTuple):
+class NodeMap(NamedTuple):
     """How nodes stand for cities.
 
     Attributes:
@@ -64,6 +64,14 @@ class Legend(NamedTuple):
     follow: int
     last: int
     head: int
+
+
+class Network(NamedTuple):
+    """A tour as the searches see it."""
+
+    route: Route
+    graph: Graph
+    node_map: NodeMap
 
 
 @inline
@@ -101,7 +109,7 @@ def length_of(graph: Graph, order: Array) -> float:
     return total
 
 
-def new_graph(metric: Metric, route: Route, end: int) -> tuple[Graph, Legend]:
+def new_network(metric: Metric, route: Route, end: int) -> Network:
     count = len(metric.table)
     split = int(metric.rule == MATRIX and not np.array_equal(metric.table, metric.table.T))
     cities, new_place = np.arange(count), np.ones(count, bool)
@@ -134,8 +142,8 @@ def new_graph(metric: Metric, route: Route, end: int) -> tuple[Graph, Legend]:
             fixed[a, int(fixed[a, 0] >= 0)] = b
     is_plain = int(metric.rule == ROUNDED and route.closed and not edges)
     last = int(node_of[end]) + split if end >= 0 else -1
-    legend = Legend(node_of, city_of, twin, lead, follow, last, _far_end(fixed, lead, last))
-    return Graph(metric, split, fixed, is_plain), legend
+    node_map = NodeMap(node_of, city_of, twin, lead, follow, last, _far_end(fixed, lead, last))
+    return Network(route, Graph(metric, split, fixed, is_plain), node_map)
 
 
 def _far_end(fixed: Array, node: int, towards: int) -> int:
@@ -169,10 +177,9 @@ def append_chain(fixed: Array, node: int, order: Array, position: Array, count: 
 
 
 @routine
-def read_order(
-    cities: Ints, route: Route, fixed: Array, legend: Legend, order: Array, position: Array
-) -> None:
+def read_order(cities: Ints, network: Network, order: Array, position: Array) -> None:
     """An order of cities as a tour of nodes. Fixed edges that it lacks are put in."""
+    route, fixed, node_map = network.route, network.graph.fixed, network.node_map
     for node in range(len(position)):
         position[node] = -1
     count = begin = 0
@@ -180,26 +187,26 @@ def read_order(
         while begin < len(cities) - 1 and is_fixed(route.fixed, cities[begin - 1], cities[begin]):
             begin += 1
     else:
-        count = append_chain(fixed, legend.head, order, position, 0)
+        count = append_chain(fixed, node_map.head, order, position, 0)
         while route.start >= 0 and cities[begin] != route.start:
             begin += 1
     for place in range(begin - len(cities), begin):
-        node = wide(legend.node_of[cities[place]])
+        node = wide(node_map.node_of[cities[place]])
         if position[node] < 0 and fixed[node, 1] < 0:
             count = append_chain(fixed, node, order, position, count)
 
 
 @routine
-def write_order(order: Array, lead_at: int, legend: Legend, cities: Ints) -> None:
-    """A tour of nodes as an order of cities. `lead_at` is where `legend.lead` is in it."""
+def write_order(order: Array, lead_at: int, node_map: NodeMap, cities: Ints) -> None:
+    """A tour of nodes as an order of cities. `lead_at` is where `node_map.lead` is in it."""
     size, count = len(order), 0
-    backward = order[lead_at - 1] == legend.follow or order[lead_at + 1 - size] == legend.last
+    backward = order[lead_at - 1] == node_map.follow or order[lead_at + 1 - size] == node_map.last
     # A negative place counts from the end, so neither direction has to wrap.
     place, step = (lead_at, -1) if backward else (lead_at - size, 1)
     for _ in range(size):
-        city = legend.city_of[np.uint64(order[place])]
+        city = node_map.city_of[np.uint64(order[place])]
         while city >= 0:
             cities[np.uint64(count)] = city
             count += 1
-            city = legend.twin[np.uint64(city)]
+            city = node_map.twin[np.uint64(city)]
         place += step

@@ -22,7 +22,7 @@ from gamete.problems.tours.distances import (
     length_to_end,
     tour_length,
 )
-from gamete.problems.tours.graph import Graph, Legend, new_graph
+from gamete.problems.tours.graph import Network, new_network
 from gamete.problems.tours.neighbours import Neighbours, find_neighbours
 from gamete.problems.tours.routes import new_route
 from gamete.spaces.orders import Permutation
@@ -77,10 +77,12 @@ class TourInstance(Problem):
         return tour_length, (self.metric, self.route)
 
     @cached_property
-    def network(self) -> tuple[Graph, Legend, Neighbours]:
-        """The problem as the searches see it."""
-        graph, legend = new_graph(self.metric, self.route, self.end)
-        return graph, legend, find_neighbours(graph)
+    def network(self) -> Network:
+        return new_network(self.metric, self.route, self.end)
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        return find_neighbours(self.network.graph)
 
     def visits(self, solution: Any) -> Ints:
         """A solution's positions in the order of travel, from `start` to `end`."""

@@ -4,19 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gamete.core.counters import Batch, Control
-from gamete.core.population import Genes, genes_of
-from gamete.jit.records import Record, record
-from gamete.jit.steps import Step, step
+from gamete.core.random import Stream
+from gamete.jit.arrays import Ints
+from gamete.jit.kernels import inline
+from gamete.jit.steps import Step
 from gamete.operators.breeding import Breeding
+from gamete.operators.local_search import resumable
 from gamete.problems.problem import require_problem, require_space
-from gamete.problems.tours.distances import Route
-from gamete.problems.tours.graph import Graph, Legend, read_order, wide, write_order
+from gamete.problems.tours.graph import Network, read_order, wide, write_order
 from gamete.problems.tours.instance import TourInstance
-from gamete.problems.tours.moves import Draft, queue_all, shorten
+from gamete.problems.tours.moves import WorkingTour, queue_all, shorten
 from gamete.problems.tours.neighbours import Neighbours
 
-_EFFORT_BETWEEN_PAUSES = 10_000_000
+# Of one iteration. It grows with the tour, which each iteration writes out.
+_EFFORT, _EFFORT_A_CITY = 10_000_000, 100
 
 
 @dataclass(frozen=True)
@@ -33,47 +34,32 @@ class OrOpt:
 
     def bind(self, breeding: Breeding) -> list[Step]:
         require_space(self, self.tour, breeding.space)
-        context, (graph, legend, near) = breeding.context, self.tour.network
-        size = len(graph.fixed)
-        rows = (context.array(name, size, np.int32) for name in Draft._fields[:3])
-        draft = Draft(*rows, context.array("ends", 2, np.int64))  # type: ignore[call-arg]
-        work = context.batch, context.control, context.record("place", Place()), breeding.genes
-        return [_improve.bind(*work, self.tour.route, graph, legend, near, draft)]
+        context, network = breeding.context, self.tour.network
+        size = len(network.graph.fixed)
+        order, position, queue = context.array("working", (3, size), np.int32)
+        working = WorkingTour(order, position, queue, context.array("ends", 2, np.int64))
+        return [_bind_search(breeding, (network, self.tour.neighbours, working))]
 
 
-@record
-class Place(Record):
-    """Where a paused search is to carry on."""
+@inline
+def shorten_cities(
+    network: Network, near: Neighbours, working: WorkingTour, cities: Ints, iteration: int
+) -> bool:
+    """One iteration of local search on an order of cities. Whether there is more to do."""
+    if iteration == 0:
+        read_order(cities, network, working.order, working.position)
+        queue_all(working)
+    shorten(network.graph, near, working, _EFFORT + _EFFORT_A_CITY * len(cities))
+    lead_at = wide(working.position[network.node_map.lead])
+    write_order(working.order, lead_at, network.node_map, cities)
+    return bool(working.ends[0] >= 0)
 
-    batch: int
-    row: int
-    has_draft: int
+
+@inline
+def _iterate(
+    data: tuple[Network, Neighbours, WorkingTour], child: Ints, stream: Stream, iteration: int
+) -> bool:
+    return shorten_cities(data[0], data[1], data[2], child, iteration)
 
 
-@step
-def _improve(
-    batch: Batch,
-    control: Control,
-    place: Place,
-    genes: Genes,
-    route: Route,
-    graph: Graph,
-    legend: Legend,
-    near: Neighbours,
-    draft: Draft,
-) -> None:
-    if place.batch != batch.number or place.row < batch.start:
-        place.batch, place.row, place.has_draft = batch.number, batch.start, 0
-    while place.row < batch.stop:
-        cities = genes_of(genes, place.row)
-        if not place.has_draft:
-            read_order(cities, route, graph.fixed, legend, draft.order, draft.position)
-            queue_all(draft)
-            place.has_draft = 1
-        shorten(graph, near, draft, wide(_EFFORT_BETWEEN_PAUSES))
-        if draft.ends[0] < 0 or control.out_of_time:
-            write_order(draft.order, draft.position[legend.lead], legend, cities)
-            place.row, place.has_draft = place.row + 1, 0
-        elif control.paused:
-            batch.unfinished = 1
-            return
+_bind_search = resumable(_iterate)

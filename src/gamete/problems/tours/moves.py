@@ -17,7 +17,7 @@ _SURELY = 1 - 1e-14  # A gain within rounding error could undo another for ever.
 _EFFORT_OF_A_TRY = 400  # In units of one swap, which takes about a nanosecond.
 
 
-class Draft(NamedTuple):
+class WorkingTour(NamedTuple):
     """A tour under improvement.
 
     Attributes:
@@ -33,18 +33,18 @@ class Draft(NamedTuple):
 
 
 @inline
-def queue_all(draft: Draft) -> None:
-    order = draft.order
+def queue_all(working: WorkingTour) -> None:
+    order = working.order
     for place in range(len(order)):
-        draft.queue[order[place - 1]] = order[place]
-    draft.queue[order[-1]] = order[-1]
-    draft.ends[0], draft.ends[1] = order[0] if len(order) > 3 else -1, order[-1]
+        working.queue[order[place - 1]] = order[place]
+    working.queue[order[-1]] = order[-1]
+    working.ends[0], working.ends[1] = order[0] if len(order) > 3 else -1, order[-1]
 
 
 @routine
-def shorten(graph: Graph, near: Neighbours, draft: Draft, effort: int) -> None:
+def shorten(graph: Graph, near: Neighbours, working: WorkingTour, effort: int) -> None:
     """Make moves until none is left or the effort is spent. Another call carries on."""
-    order, position, queue, ends = draft
+    order, position, queue, ends = working
     while effort > 0 and ends[0] >= 0:
         t1 = wide(ends[0])
         kind, t2, t3, t4, t5, t6 = _find_move(graph, near, order, position, t1)

@@ -2,32 +2,40 @@
 
 import math
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 
 from gamete.algorithms.protocol.search import Phase, Search, Task
 from gamete.core import checks
+from gamete.core.feasibility import constrained_cost
 from gamete.core.population import Population
 from gamete.core.state import Context
 from gamete.jit.kernels import JIT
 from gamete.problems.problem import require_problem, require_space
-from gamete.problems.tours.eax import rounds
-from gamete.problems.tours.eax.colony import FOUNDING, Course, new_colony
-from gamete.problems.tours.eax.crew import Crew, usable_cores
-from gamete.problems.tours.eax.entropy import new_census
-from gamete.problems.tours.eax.founding import found
-from gamete.problems.tours.eax.mating import mate, new_bench
+from gamete.problems.tours.eax.entropy import new_edge_counts
+from gamete.problems.tours.eax.initialisation import shorten_block, walk_block
+from gamete.problems.tours.eax.mating import mate_block, new_scratch
+from gamete.problems.tours.eax.members import INITIAL, Convergence, new_members
+from gamete.problems.tours.eax.replacement import (
+    GenerationRows,
+    advance_stage,
+    draw_mates,
+    replace_parents,
+)
 from gamete.problems.tours.eax.sizing import population_for, restarts_pay
+from gamete.problems.tours.eax.threads import ThreadPool, usable_cores
 from gamete.problems.tours.instance import TourInstance
 
 MAX_POPULATION = 10_000
-_NODES_A_THREAD = 10_000  # Less work than this in a round does not pay for waking one.
+_NODES_A_THREAD = 10_000  # Less work than this in a generation does not pay for waking one.
+_NODES_A_BLOCK = 1_000_000  # A run pauses between blocks.
 
 
 @dataclass(frozen=True)
 class EAX:
     """A genetic algorithm for one `Tour`, with edge assembly crossover.
+
+    In each generation, each member's best child is evaluated, and replaces it if it is better.
 
     Args:
         population: The number of members. More find shorter tours, and take longer to. By default,
@@ -44,7 +52,6 @@ class EAX:
     children: int = 30
     restarts: bool | None = None
     threads: int | None = None
-    runs_alone: ClassVar[bool] = True  # It counts on the run's clock, and can take in no migrant.
 
     def __post_init__(self) -> None:
         require_problem(self.tour, TourInstance, "tour")
@@ -57,71 +64,67 @@ class EAX:
             checks.whole("threads", self.threads, 1, 1_000)
 
     def start(self, task: Task, context: Context) -> Search:
-        tour, children, counters = self.tour, int(self.children), context.counters
+        tour, counters, cities = self.tour, context.counters, self.tour.space.size
         require_space(self, tour, task.layout.space)
-        members = int(
-            self.population or max(population_for(tour.space.size, counters), len(task.initial))
-        )
-        restarts = (
-            restarts_pay(tour.space.size, counters) if self.restarts is None else self.restarts
-        )
-        if task.noisy or task.dynamic or len(task.goals.names) > 1:
-            raise ValueError("EAX scores tours itself: it takes no noisy, dynamic or constraints")
-        if len(task.initial) > members:
-            raise ValueError(
-                f"initial has {len(task.initial)} solutions, and may have at most"
-                f" population={members}"
-            )
-        graph, legend, near = tour.network
-        size, batch, control = len(graph.fixed), context.batch, context.control
-        course = context.record("course", Course())
-        colony = new_colony(context, members, tour.space.size, size)
-        colony.scores[:] = math.inf
-        census = new_census(context, near.nodes, members)
-        offer = Population(context.within("offer"), 2, tour.space.size, 1)
+        task.require_one_objective(self)
+        task.require_static(self)
+        fewest = max(len(task.initial), task.concurrency)
+        count = int(self.population or max(population_for(cities, counters), fewest))
+        task.require_room(count)
+        restarts = restarts_pay(cities, counters) if self.restarts is None else self.restarts
+        size = len(tour.network.graph.fixed)
+        threads = self.threads or min(usable_cores(), 1 + count * size // _NODES_A_THREAD)
+        threads = min(threads, count) if JIT else 1
 
-        threads = self.threads or min(usable_cores(), 1 + members * size // _NODES_A_THREAD)
-        threads = min(threads, members) if JIT else 1
-        tickets, crew = np.zeros(1, np.int64), Crew(control, threads)
-        shared = control, course, tickets, context.within("jobs").key, colony
-        ends, initial = context.array("ends", (members, 2), np.int64), task.initial.view(np.int64)
-        founder = found.bind(*shared, ends, graph, legend, near, tour.route, initial)
-        maters = [
-            mate.bind(*shared, census, graph, legend, near, children, new_bench(size))
-            for _ in range(threads)
-        ]
-        open_wave = rounds.open_wave.bind(batch, counters, control, course, colony.jobs, children)
-        shown = colony.jobs, colony.genes, colony.scores, offer.genes[0].view(np.int64)
-        close_wave = rounds.close_wave.bind(batch, counters, course, *shown)
-
-        def work() -> None:
-            open_wave()
-            if course.is_under_way:
-                tickets[0] = 0
-                crew.run([founder] * threads if course.stage == FOUNDING else maters)
-                close_wave()
-
-        # A length is a running sum, which may once have held the longest edge of all.
-        drift = 1e-9 + 1e-12 * float(np.ptp(graph.metric.table))
-
-        def check() -> None:
-            if offer.scores[0, 0] < math.inf and not math.isclose(
-                offer.scores[0, 0], course.offered, rel_tol=1e-6, abs_tol=drift
-            ):
-                raise ValueError(
-                    f"EAX made a tour of length {course.offered}, which scored"
-                    f" {offer.scores[0, 0]}: it can only minimise its own Tour,"
-                    " without repair or valid"
-                )
-
-        end = rounds.end_round.bind(counters, course, context.key, colony, census, int(restarts))
-        batch.size, phase = 1, Phase(improve=[work], update=[check, end])
+        population = Population(context, 2 * count, cities, len(task.goals.names))
+        population.scores[:] = math.nan
+        parents = population.add_column("parent", 1, np.int64).reshape(-1)[count:]
+        genes, scores = population.genes.view(np.int64), population.scores
+        rows = GenerationRows(genes, scores, np.zeros(2 * count), parents)
+        phase = self._phase(context, rows, int(threads), restarts)
+        context.batch.size = count
         return Search(
-            algorithm=replace(self, population=members, restarts=restarts),
-            candidates=offer.columns,
-            genes=colony.genes.view(np.uint64),
-            scores=colony.scores.reshape(-1, 1),
-            block=2,
+            algorithm=replace(self, population=count, restarts=restarts),
+            candidates={name: column[count:] for name, column in population.columns.items()},
+            genes=population.genes[:count],
+            scores=scores[:count],
+            block=2 * math.ceil(min(count, max(threads, _NODES_A_BLOCK // size)) / 2),
             opening=phase,
             later=phase,
+        )
+
+    def _phase(self, context: Context, rows: GenerationRows, threads: int, restarts: bool) -> Phase:
+        network, near, batch = self.tour.network, self.tour.neighbours, context.batch
+        count, size = len(rows.parents), len(network.graph.fixed)
+        members = new_members(context, count, size)
+        edges = new_edge_counts(context, near.nodes, count)
+        convergence = context.record("convergence", Convergence())
+        mates = context.array("mates", count, np.int64)
+        iterations = context.array("iterations", count, np.int64)
+        ends = context.array("ends", (count, 2), np.int64)
+
+        pool, key = ThreadPool(context.control, threads), context.within("children").key
+        shared = batch, pool.tickets, network, near, members, rows.genes[count:]
+        walking = [walk_block.bind(*shared, iterations, key)] * threads
+        shortening = [shorten_block.bind(*shared, iterations, ends, context.control)] * threads
+        crossing = rows.genes, mates, convergence, edges, int(self.children), key
+        mating = [mate_block.bind(*shared, *crossing, new_scratch(size)) for _ in range(threads)]
+
+        def vary() -> None:
+            pool.run(walking if convergence.stage == INITIAL else mating)
+
+        def improve() -> None:
+            if convergence.stage == INITIAL:
+                pool.run(shortening)
+
+        scales = np.zeros(rows.scores.shape[1] - 1)
+        return Phase(
+            propose=[draw_mates.bind(batch, context.key, rows, network, members, edges, mates)],
+            vary=[vary],
+            improve=[improve],
+            update=[
+                constrained_cost.bind(rows.scores, scales, rows.cost),
+                replace_parents.bind(convergence, rows, network, members, edges),
+                advance_stage.bind(convergence, members, edges, int(restarts)),
+            ],
         )

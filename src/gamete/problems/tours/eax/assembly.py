@@ -7,7 +7,7 @@ import numpy as np
 from gamete.jit.arrays import Array
 from gamete.jit.kernels import inline, routine
 from gamete.problems.tours.eax.blocks import edge_place
-from gamete.problems.tours.eax.child import MOST_CHANGED, Child, relink
+from gamete.problems.tours.eax.child import MOST_CHANGED, ChildTour, relink
 from gamete.problems.tours.eax.cycles import Cycles
 from gamete.problems.tours.eax.pieces import (
     Pieces,
@@ -30,11 +30,12 @@ def assemble(
     e_set: Array,
     e_count: int,
     pieces: Pieces,
-    child: Child,
+    child: ChildTour,
+    limit: float,
 ) -> float:
     """Make the child of an E-set. Return its length less A's, or NaN if it is given up.
 
-    Joining subtours seldom shortens a child, so it is given up as soon as it is longer than A.
+    Joining subtours seldom shortens a child, so it is given up as soon as that is above `limit`.
     """
     nodes, starts = cycles
     change, edges, count = 0.0, 0, 0
@@ -44,7 +45,7 @@ def assemble(
         for index in range(first, stop):
             before = wide(nodes[index - 1 if index > first else stop - 1])
             change += (1 - 2 * (index & 1)) * cost(graph, before, wide(nodes[index]))
-    if change > 0 or edges > MOST_CHANGED:
+    if change > limit or edges > MOST_CHANGED:
         return math.nan
 
     for entry in range(e_count):
@@ -57,7 +58,7 @@ def assemble(
             count += 1
 
     for _ in range(find_subtours(order, position, child.links, pieces, count) - 1):
-        if change > 0:
+        if change > limit:
             return math.nan
         name, listed = take_smallest(order, pieces, count)
         price, a, b, c, d = _cheapest_exchange(graph, near, position, pieces, listed, child)
@@ -72,7 +73,7 @@ def assemble(
 
 @inline
 def _cheapest_exchange(
-    graph: Graph, near: Neighbours, position: Array, pieces: Pieces, listed: int, child: Child
+    graph: Graph, near: Neighbours, position: Array, pieces: Pieces, listed: int, child: ChildTour
 ) -> tuple[float, int, int, int, int]:
     """Its cost, and a, b, c, d: (a, b) inside and (c, d) outside become (a, c) and (b, d)."""
     links, best = child.links, (math.inf, 0, 0, 0, 0)

@@ -13,7 +13,7 @@ from gamete.problems.tours.graph import wide
 MOST_CHANGED = 4096
 
 
-class Child(NamedTuple):
+class ChildTour(NamedTuple):
     """`links` are A's, except for the nodes changed[: used.count], for which `is_changed` is 1."""
 
     links: Array
@@ -22,13 +22,13 @@ class Child(NamedTuple):
     used: Count
 
 
-def new_child(size: int) -> Child:
+def new_child(size: int) -> ChildTour:
     links, changed = np.zeros((size, 2), np.int32), np.zeros(size, np.int32)
-    return Child(links, np.zeros(size, np.uint8), changed, Count())
+    return ChildTour(links, np.zeros(size, np.uint8), changed, Count())
 
 
 @inline
-def note_change(child: Child, node: int) -> None:
+def note_change(child: ChildTour, node: int) -> None:
     used = child.used
     if not child.is_changed[node]:
         child.is_changed[node], child.changed[used.count] = 1, node
@@ -36,13 +36,13 @@ def note_change(child: Child, node: int) -> None:
 
 
 @inline
-def relink(child: Child, node: int, old: int, new: int) -> None:
+def relink(child: ChildTour, node: int, old: int, new: int) -> None:
     child.links[node, int(child.links[node, 0] != old)] = new
     note_change(child, node)
 
 
 @inline
-def forget_changes(child: Child, parent: Array) -> None:
+def forget_changes(child: ChildTour, parent: Array) -> None:
     used = child.used
     for index in range(used.count):
         node = child.changed[index]
@@ -52,7 +52,7 @@ def forget_changes(child: Child, parent: Array) -> None:
 
 
 @inline
-def save_changes(child: Child, changes: Array) -> int:
+def save_changes(child: ChildTour, changes: Array) -> int:
     """Write a row of a node and its two links for each change, and return how many."""
     for index in range(child.used.count):
         node = changes[index, 0] = child.changed[index]
@@ -61,7 +61,7 @@ def save_changes(child: Child, changes: Array) -> int:
 
 
 @inline
-def load_changes(child: Child, changes: Array, count: int) -> None:
+def load_changes(child: ChildTour, changes: Array, count: int) -> None:
     for index in range(count):
         node = wide(changes[index, 0])
         child.links[node, 0], child.links[node, 1] = changes[index, 1], changes[index, 2]
@@ -69,7 +69,7 @@ def load_changes(child: Child, changes: Array, count: int) -> None:
 
 
 @routine
-def list_nodes(child: Child, order: Array, position: Array, listed: Array, lead: int) -> int:
+def list_nodes(child: ChildTour, order: Array, position: Array, listed: Array, lead: int) -> int:
     """List a changed child's tour, given A's order. Return the place of `lead` in the list."""
     size, count, lead_at = len(order), 0, 0
     node = wide(child.changed[0])

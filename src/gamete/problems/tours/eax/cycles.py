@@ -21,7 +21,7 @@ class Cycles(NamedTuple):
     starts: Array
 
 
-class Walk(NamedTuple):
+class CycleScratch(NamedTuple):
     """Room to trace in.
 
     Attributes:
@@ -34,12 +34,12 @@ class Walk(NamedTuple):
     taken: Array
 
 
-def new_cycles(size: int) -> tuple[Cycles, Walk]:
+def new_cycles(size: int) -> tuple[Cycles, CycleScratch]:
     def room(*shape: int) -> Array:
         return np.zeros(shape, np.int32)
 
-    walk = Walk(room(2 * size + 2), room(size, 2), np.zeros(size, np.uint8))
-    return Cycles(room(2 * size), room(size // 2 + 2)), walk
+    scratch = CycleScratch(room(2 * size + 2), room(size, 2), np.zeros(size, np.uint8))
+    return Cycles(room(2 * size), room(size // 2 + 2)), scratch
 
 
 @inline
@@ -57,9 +57,11 @@ def _free_links(own: Array, other: Array, taken: int, node: int) -> int:
 
 
 @routine
-def trace_cycles(a: Array, b: Array, stream: Stream, most: int, walk: Walk, cycles: Cycles) -> int:
+def trace_cycles(
+    a: Array, b: Array, stream: Stream, most: int, scratch: CycleScratch, cycles: Cycles
+) -> int:
     """Split the parents' differences into cycles at random, up to `most`. Return how many."""
-    path, seen, taken = walk
+    path, seen, taken = scratch
     size, count, used, draws = len(a), 0, 0, 0
     root, scanned, depth = below(stream, 0, size), 0, 0
     while count < most and scanned < size:

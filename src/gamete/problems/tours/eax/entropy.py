@@ -11,7 +11,7 @@ import numpy as np
 from gamete.core.state import Context
 from gamete.jit.arrays import Array, Floats
 from gamete.jit.kernels import inline, routine
-from gamete.problems.tours.eax.child import Child
+from gamete.problems.tours.eax.child import ChildTour
 from gamete.problems.tours.eax.cycles import has_link
 from gamete.problems.tours.graph import wide
 from gamete.problems.tours.neighbours import WIDTH
@@ -19,7 +19,7 @@ from gamete.problems.tours.neighbours import WIDTH
 _SLOTS = 32
 
 
-class Census(NamedTuple):
+class EdgeCounts(NamedTuple):
     """How many members have each edge, in the row of its lower node.
 
     An edge to one of that node's neighbours has a slot to itself. The rare others share the rest.
@@ -30,35 +30,37 @@ class Census(NamedTuple):
     terms: Floats
 
 
-def new_census(context: Context, neighbours: Array, members: int) -> Census:
+def new_edge_counts(context: Context, neighbours: Array, members: int) -> EdgeCounts:
     counts = np.arange(2 * members + 3.0)
     terms = counts * np.log(np.maximum(counts, 1))
-    return Census(context.array("counts", (len(neighbours), _SLOTS), np.int16), neighbours, terms)
+    return EdgeCounts(
+        context.array("counts", (len(neighbours), _SLOTS), np.int16), neighbours, terms
+    )
 
 
 @inline
-def _slot(census: Census, node: int, other: int) -> int:
+def _slot(edges: EdgeCounts, node: int, other: int) -> int:
     found = WIDTH + other % (_SLOTS - WIDTH)
     for slot in range(WIDTH):
-        found = slot if census.neighbours[np.uint64(node), slot] == other else found
+        found = slot if edges.neighbours[np.uint64(node), slot] == other else found
     return found
 
 
 @inline
-def count_edge(census: Census, node: int, other: int, change: int) -> None:
+def count_edge(edges: EdgeCounts, node: int, other: int, change: int) -> None:
     if node < other:
-        census.counts[node, _slot(census, node, other)] += change
+        edges.counts[node, _slot(edges, node, other)] += change
 
 
 @routine
-def count_tour(census: Census, links: Array, change: int) -> None:
+def count_tour(edges: EdgeCounts, links: Array, change: int) -> None:
     for node in range(len(links)):
         for side in range(2):
-            count_edge(census, node, wide(links[node, side]), change)
+            count_edge(edges, node, wide(links[node, side]), change)
 
 
 @routine
-def entropy_lost(census: Census, parent: Array, child: Child) -> float:
+def entropy_lost(edges: EdgeCounts, parent: Array, child: ChildTour) -> float:
     """What the population would lose if a child replaced its parent, times its size."""
     lost = 0.0
     for index in range(child.used.count):
@@ -67,6 +69,6 @@ def entropy_lost(census: Census, parent: Array, child: Child) -> float:
             own, other, change = (parent, child.links, -1) if side < 2 else (child.links, parent, 1)
             end = wide(own[node, side & 1])
             if node < end and not has_link(other, node, end):
-                count = census.counts[node, _slot(census, node, end)]
-                lost += census.terms[count + change] - census.terms[count]
+                count = edges.counts[node, _slot(edges, node, end)]
+                lost += edges.terms[count + change] - edges.terms[count]
     return lost

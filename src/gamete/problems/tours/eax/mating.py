@@ -1,121 +1,138 @@
 """One member's children by its mate, and the choice of one to replace it."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.counters import Control
+from gamete.core.counters import Batch
 from gamete.core.population import copy_row
-from gamete.core.random import batch_stream, word
+from gamete.core.random import Stream, batch_stream, word
 from gamete.jit.arrays import Array, Ints
 from gamete.jit.kernels import inline
 from gamete.jit.steps import step
 from gamete.problems.tours.eax.assembly import assemble
 from gamete.problems.tours.eax.blocks import Blocks, choose_block, new_blocks, survey
 from gamete.problems.tours.eax.child import (
-    Child,
+    ChildTour,
     forget_changes,
     list_nodes,
     load_changes,
     new_child,
     save_changes,
 )
-from gamete.problems.tours.eax.colony import BLOCKS, Colony, Course, claim_job
-from gamete.problems.tours.eax.cycles import Cycles, Walk, new_cycles, trace_cycles
-from gamete.problems.tours.eax.entropy import Census, entropy_lost
+from gamete.problems.tours.eax.cycles import Cycles, CycleScratch, new_cycles, trace_cycles
+from gamete.problems.tours.eax.entropy import EdgeCounts, entropy_lost
+from gamete.problems.tours.eax.members import BLOCKS, CONVERGED, Convergence, MemberTours
 from gamete.problems.tours.eax.pieces import Pieces, new_pieces
-from gamete.problems.tours.graph import Graph, Legend, write_order
+from gamete.problems.tours.eax.threads import claim_row
+from gamete.problems.tours.graph import Network, write_order
 from gamete.problems.tours.neighbours import Neighbours
 
 # Lengths that differ by less than this share are equal but for rounding.
 _ROUNDING = 1e-13
-_NO_LOSS, _RECORD = 1e-9, 1e-100
+_NO_LOSS, _NEW_BEST = 1e-9, 1e-100
 
 
-class Bench(NamedTuple):
-    """One thread's room to work in. Nothing in it outlasts a job."""
+class MatingScratch(NamedTuple):
+    """One thread's room to work in. Nothing in it outlasts a row."""
 
     cycles: Cycles
-    walk: Walk
+    tracing: CycleScratch
     blocks: Blocks
     e_set: Array
     pieces: Pieces
-    child: Child
+    child: ChildTour
 
 
-def new_bench(size: int) -> Bench:
+def new_scratch(size: int) -> MatingScratch:
     e_set = np.zeros(size // 2 + 1, np.int32)
-    return Bench(*new_cycles(size), new_blocks(size), e_set, new_pieces(size), new_child(size))
+    return MatingScratch(
+        *new_cycles(size), new_blocks(size), e_set, new_pieces(size), new_child(size)
+    )
 
 
 @step
-def mate(
-    control: Control,
-    course: Course,
+def mate_block(
+    batch: Batch,
     tickets: Ints,
-    key: int,
-    colony: Colony,
-    census: Census,
-    graph: Graph,
-    legend: Legend,
+    network: Network,
     near: Neighbours,
+    members: MemberTours,
+    candidates: Ints,
+    parents: Ints,
+    mates: Ints,
+    convergence: Convergence,
+    edges: EdgeCounts,
     children: int,
-    bench: Bench,
+    key: int,
+    scratch: MatingScratch,
 ) -> None:
-    """Make the children of each member of the wave, as far as the quota and pauses allow."""
-    cycles, walk, blocks, e_set, pieces, child = bench
+    """Make each candidate the best child of its member, or a copy if no child is shorter."""
+    child, listed, node_map = scratch.child, scratch.pieces.members, network.node_map
     while True:
-        member = claim_job(course, colony.jobs, tickets)
-        if member < 0:
+        row = claim_row(batch, tickets)
+        if row < 0:
             return
-        job = colony.jobs[member]
-        order, position, links = colony.order[member], colony.position[member], colony.links[member]
-        length, stream = colony.lengths[member], word(batch_stream(key, course.round), member)
-        most = len(order) if course.stage == BLOCKS else children
-        found = trace_cycles(links, colony.links[job.mate], word(stream, 0), most, walk, cycles)
-        wanted = 0 if found < 2 else found if found < children else children
-        if wanted and course.stage == BLOCKS:
-            survey(cycles, found, position, wanted, blocks)
-        _copy_links(links, child.links)
+        if convergence.stage != CONVERGED:
+            stream, pair = word(batch_stream(key, batch.number), row), (row, mates[row])
+            _choose_child(
+                network, near, members, pair, convergence, edges, children, stream, scratch
+            )
+        if not members.changed[row]:
+            copy_row(parents[row], candidates[row])
+            continue
+        order, position = members.order[row], members.position[row]
+        load_changes(child, members.changes[row], members.changed[row])
+        lead_at = list_nodes(child, order, position, listed, node_map.lead)
+        forget_changes(child, members.links[row])
+        write_order(listed, lead_at, node_map, candidates[row])
+        copy_row(listed, order)
+        for place in range(len(order)):
+            position[np.uint32(listed[place])] = place
 
-        while job.tried < wanted and job.uncounted < course.quota:
-            e_set[0], used = job.tried, 1
-            if course.stage == BLOCKS:
-                used = choose_block(
-                    cycles, found, job.tried, word(stream, 1 + job.tried), blocks, e_set
-                )
-            change = assemble(graph, near, order, position, cycles, e_set, used, pieces, child)
-            job.tried += 1
-            job.uncounted += not math.isnan(change)
-            # A child as long as the mate is most likely a copy of it.
-            unlike_mate = np.abs(length + change - colony.lengths[job.mate]) > _ROUNDING * length
-            if change < -_ROUNDING * length and unlike_mate:
-                # The gain for each unit of entropy. A new record is kept whatever it loses.
-                lost = _RECORD
-                if length + change >= course.record:
-                    lost = max(entropy_lost(census, links, child), _NO_LOSS)
-                if -change / lost > job.merit:
-                    job.merit, job.change = -change / lost, change
-                    job.changed = save_changes(child, colony.changes[member])
-            forget_changes(child, links)
-            if control.paused and job.tried < wanted and job.uncounted < course.quota:
-                return
 
-        job.wave, job.is_done = course.wave, job.tried == wanted
-        if job.changed:
-            listed = pieces.members
-            load_changes(child, colony.changes[member], job.changed)
-            lead_at = list_nodes(child, order, position, listed, legend.lead)
-            forget_changes(child, links)
-            write_order(listed, lead_at, legend, colony.genes[member])
-            colony.scores[member] = length + job.change
-            if job.is_done:
-                copy_row(listed, order)
-                for place in range(len(order)):
-                    position[np.uint32(listed[place])] = place
-        if control.paused:
-            return
+@inline
+def _choose_child(
+    network: Network,
+    near: Neighbours,
+    members: MemberTours,
+    pair: tuple[int, int],
+    convergence: Convergence,
+    edges: EdgeCounts,
+    children: int,
+    stream: Stream,
+    scratch: MatingScratch,
+) -> None:
+    """Note the changes of the child that gains the most length for the entropy that is lost."""
+    (member, mate), (cycles, tracing, blocks, e_set, pieces, child) = pair, scratch
+    order, position, links = members.order[member], members.position[member], members.links[member]
+    length, by_blocks, merit = members.lengths[member], convergence.stage == BLOCKS, 0.0
+    most = len(order) if by_blocks else children
+    found = trace_cycles(links, members.links[mate], word(stream, 0), most, tracing, cycles)
+    if found < 2:
+        return
+    if by_blocks:
+        survey(cycles, found, position, min(found, children), blocks)
+    _copy_links(links, child.links)
+    limit = 0.0
+    for centre in range(min(found, children)):
+        e_set[0], used = centre, 1
+        if by_blocks:
+            used = choose_block(cycles, found, centre, word(stream, 1 + centre), blocks, e_set)
+        change = assemble(
+            network.graph, near, order, position, cycles, e_set, used, pieces, child, limit
+        )
+        # A child as long as the mate is most likely a copy of it.
+        unlike_mate = np.abs(length + change - members.lengths[mate]) > _ROUNDING * length
+        if change < -_ROUNDING * length and unlike_mate:
+            lost = _NEW_BEST  # It is kept whatever it loses.
+            if length + change >= convergence.shortest:
+                lost = max(entropy_lost(edges, links, child), _NO_LOSS)
+            if -change / lost > merit:
+                merit, members.child_lengths[member] = -change / lost, length + change
+                limit = change if lost <= _NO_LOSS else 0.0  # Only a shorter one can beat it.
+                members.changed[member] = save_changes(child, members.changes[member])
+        forget_changes(child, links)
 
 
 @inline

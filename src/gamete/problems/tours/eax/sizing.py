@@ -17,7 +17,7 @@ def restarts_pay(cities: int, counters: Counters) -> bool:
 
 def population_for(cities: int, counters: Counters) -> int:
     """A population that should settle within the horizon. It does not depend on the machine."""
-    seconds_each, evaluations_each = 0.008 * (cities / 1000) ** 1.55, 600 + cities
+    seconds_each, evaluations_each = 0.008 * (cities / 1000) ** 1.55, 40 + 0.08 * cities
     affordable = min(
         counters.horizon_seconds / seconds_each, counters.horizon_evaluations / evaluations_each
     )

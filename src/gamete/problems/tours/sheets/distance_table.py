@@ -4,7 +4,7 @@ import numpy as np
 
 from gamete.core import checks
 from gamete.core.errors import InputError
-from gamete.files.cells import MAX_CELLS, Row
+from gamete.files.cells import MAX_CELLS, SheetRow
 from gamete.files.numbers import is_number
 from gamete.files.sheet import Sheet
 from gamete.files.table import HEADER_WITHIN
@@ -27,7 +27,7 @@ def _is_distance(cell: str) -> bool:
 def read(sheet: Sheet) -> Stops:
     """Rows are where a leg starts, and columns where it ends."""
     margin = min(next(at for at, cell in enumerate(row.cells) if cell) for row in sheet.rows)
-    rows = [Row(line, cells[margin:]) for line, cells in sheet.rows]
+    rows = [SheetRow(line, cells[margin:]) for line, cells in sheet.rows]
     for _, cells in rows:
         while not cells[-1]:
             cells.pop()
@@ -40,7 +40,7 @@ def read(sheet: Sheet) -> Stops:
     return Stops(keywords, unit, Columns(sheet.dialect))
 
 
-def _names_first(rows: list[Row]) -> list[Row]:
+def _names_first(rows: list[SheetRow]) -> list[SheetRow]:
     """If the names of the rows stand to the right of their numbers, move them to the left."""
     last = rows[-1].cells
     if _is_distance(last[-1]) or not (_is_distance(last[0]) or last[0] in _NOTHING):
@@ -50,12 +50,12 @@ def _names_first(rows: list[Row]) -> list[Row]:
         if len(titles) in (len(body), len(body) + 1):
             across = [title.casefold() for title in titles[: len(body)]]
             if sorted(across) == sorted(row.cells[-1].casefold() for row in body):
-                turned = [Row(row.line, row.cells[-1:] + row.cells[:-1]) for row in body]
-                return [Row(line, ["", *titles[: len(body)]]), *turned]
+                turned = [SheetRow(row.line, row.cells[-1:] + row.cells[:-1]) for row in body]
+                return [SheetRow(line, ["", *titles[: len(body)]]), *turned]
     return rows
 
 
-def _without_notes(rows: list[Row]) -> list[Row]:
+def _without_notes(rows: list[SheetRow]) -> list[SheetRow]:
     """Drop the columns on the right that hold no number, and are not named as any row is."""
     names = {row.cells[0].casefold() for row in rows}
     width = max(len(row.cells) for row in rows[:HEADER_WITHIN])
@@ -63,11 +63,11 @@ def _without_notes(rows: list[Row]) -> list[Row]:
         cells = [row.cells[column] for row in rows if column < len(row.cells)]
         if any(_is_distance(cell) or (cell and cell.casefold() in names) for cell in cells):
             break
-        rows = [Row(row.line, row.cells[:column]) for row in rows]
+        rows = [SheetRow(row.line, row.cells[:column]) for row in rows]
     return rows
 
 
-def _named_twice(sheet: Sheet, rows: list[Row]) -> tuple[list[str], list[Row]] | None:
+def _named_twice(sheet: Sheet, rows: list[SheetRow]) -> tuple[list[str], list[SheetRow]] | None:
     """The names and the cells of a table whose header has the names of its rows, in any order."""
     for at, (line, titles) in enumerate(rows[: min(HEADER_WITHIN, len(rows) - 1)]):
         count = len(rows) - at - 1
@@ -88,22 +88,22 @@ def _named_twice(sheet: Sheet, rows: list[Row]) -> tuple[list[str], list[Row]] |
         if across != down and len(column_of) < count:
             raise sheet.error(line, "names repeat, and the rows have them in another order")
         columns = range(count) if across == down else [column_of[name] for name in down]
-        table = _square(sheet, [Row(row.line, row.cells[1:]) for row in body])
-        ordered = [Row(row.line, [row.cells[column] for column in columns]) for row in table]
+        table = _square(sheet, [SheetRow(row.line, row.cells[1:]) for row in body])
+        ordered = [SheetRow(row.line, [row.cells[column] for column in columns]) for row in table]
         return [row.cells[0] for row in body], ordered
     return None
 
 
-def _named_once(sheet: Sheet, rows: list[Row]) -> tuple[list[str], list[Row]]:
+def _named_once(sheet: Sheet, rows: list[SheetRow]) -> tuple[list[str], list[SheetRow]]:
     """The same for a table with names on one side, or on none."""
     top = next((at for at, row in enumerate(rows) if any(map(_is_distance, row.cells))), None)
     if top is None:
         raise sheet.error(rows[0].line, f"{_EITHER} of distances")
-    body, (line, titles) = rows[top:], rows[top - 1] if top else Row(0, [])
+    body, (line, titles) = rows[top:], rows[top - 1] if top else SheetRow(0, [])
     names = [str(number) for number in range(1, len(body) + 1)]
     if any(row.cells[0] not in _NOTHING and not _is_distance(row.cells[0]) for row in body):
         names = [row.cells[0] for row in body]
-        body = [Row(row.line, row.cells[1:]) for row in body]
+        body = [SheetRow(row.line, row.cells[1:]) for row in body]
         if len(titles) > 1:
             above = {title.casefold() for title in titles}
             lost = [name for name in names if name.casefold() not in above]
@@ -121,7 +121,7 @@ def _named_once(sheet: Sheet, rows: list[Row]) -> tuple[list[str], list[Row]]:
     return names, table
 
 
-def _square(sheet: Sheet, body: list[Row]) -> list[Row]:
+def _square(sheet: Sheet, body: list[SheetRow]) -> list[SheetRow]:
     """The rows, with the empty cells at their ends put back."""
     count, widest = len(body), max(body, key=lambda row: len(row.cells))
     if not count - 1 <= len(widest.cells) <= count:
@@ -129,10 +129,10 @@ def _square(sheet: Sheet, body: list[Row]) -> list[Row]:
         raise sheet.error(widest.line, cause)
     if count * count > MAX_CELLS:
         raise sheet.error(None, f"has more than the limit of {MAX_CELLS:,} cells")
-    return [Row(line, cells + [""] * (count - len(cells))) for line, cells in body]
+    return [SheetRow(line, cells + [""] * (count - len(cells))) for line, cells in body]
 
 
-def _matrix(sheet: Sheet, body: list[Row], names: list[str]) -> Floats:
+def _matrix(sheet: Sheet, body: list[SheetRow], names: list[str]) -> Floats:
     """A half that is left empty mirrors the other."""
     count = len(body)
     cells = np.array([row.cells for row in body], object)

@@ -8,7 +8,7 @@ import numpy as np
 
 from gamete.core import checks
 from gamete.core.errors import InputError
-from gamete.files.cells import Row
+from gamete.files.cells import SheetRow
 from gamete.files.numbers import StoredNumber, is_number
 from gamete.files.sheet import Sheet
 from gamete.files.table import HEADER_WITHIN, Table, find_header
@@ -63,7 +63,7 @@ def _is_pair(cell: str) -> bool:
     return bool(found and not is_number(cell) and re.search("[.,°]", found[1] + found[2]))
 
 
-def _has_pair(sheet: Sheet, above: int, row: Row) -> bool:
+def _has_pair(sheet: Sheet, above: int, row: SheetRow) -> bool:
     titles = sheet.rows[above].cells
     if any(map(_is_pair, titles)):
         return False
@@ -72,14 +72,16 @@ def _has_pair(sheet: Sheet, above: int, row: Row) -> bool:
     return any(title and _is_pair(cell) for title, cell in zip(titles, row.cells, strict=False))
 
 
-def _with_pair_joined(row: Row, width: int) -> Row:
+def _with_pair_joined(row: SheetRow, width: int) -> SheetRow:
     """A pair that was pasted into a CSV file without quotes has become two cells."""
     cells = row.cells
     if len(cells) == width + 1:
         joined = {at: f"{cells[at]}, {cells[at + 1]}" for at in range(width)}
         found = [at for at, pair in joined.items() if pair.count(".") == 2 and _is_pair(pair)]
         if len(found) == 1:
-            return Row(row.line, [*cells[: found[0]], joined[found[0]], *cells[found[0] + 2 :]])
+            return SheetRow(
+                row.line, [*cells[: found[0]], joined[found[0]], *cells[found[0] + 2 :]]
+            )
     return row
 
 

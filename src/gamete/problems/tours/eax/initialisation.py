@@ -2,80 +2,79 @@
 
 import math
 
-from gamete.core.counters import Control
+from gamete.core.counters import Batch, Control
 from gamete.core.random import Stream, batch_stream, below, word
 from gamete.jit.arrays import Array, Ints
 from gamete.jit.kernels import routine
 from gamete.jit.steps import step
-from gamete.problems.tours.distances import Route
-from gamete.problems.tours.eax.colony import Colony, Course, claim_job
-from gamete.problems.tours.graph import (
-    Graph,
-    Legend,
-    append_chain,
-    cost,
-    length_of,
-    read_order,
-    wide,
-    write_order,
-)
-from gamete.problems.tours.moves import Draft, queue_all, shorten
+from gamete.problems.tours.eax.members import MemberTours
+from gamete.problems.tours.eax.threads import claim_row
+from gamete.problems.tours.graph import Graph, Network, append_chain, cost, wide, write_order
+from gamete.problems.tours.local_search import shorten_cities
+from gamete.problems.tours.moves import WorkingTour
 from gamete.problems.tours.neighbours import NEAREST, Neighbours
 
-#: A huge tour is scored after each slice of this effort, so that a run has a result early.
-_SLICE = 100_000_000
+_FINISHED = -1
 _PASS_ONE_IN = 3
 _SAMPLE = 100  # With no neighbour left, a walk goes to the nearest in samples of this size.
 
 
 @step
-def found(
-    control: Control,
-    course: Course,
+def walk_block(
+    batch: Batch,
     tickets: Ints,
-    key: int,
-    colony: Colony,
-    ends: Ints,
-    graph: Graph,
-    legend: Legend,
+    network: Network,
     near: Neighbours,
-    route: Route,
-    initial: Ints,
+    members: MemberTours,
+    candidates: Ints,
+    iterations: Ints,
+    key: int,
 ) -> None:
-    """Give each unfinished member of the wave one slice of local search, and score it."""
+    """Make each candidate a walk. There are no members yet, so their arrays are free to work in."""
     while True:
-        member = claim_job(course, colony.jobs, tickets)
-        if member < 0:
+        row = claim_row(batch, tickets)
+        if row < 0:
             return
-        job = colony.jobs[member]
-        # Until a member is finished, its links are free to hold the queue.
-        order, position, links = colony.order[member], colony.position[member], colony.links[member]
-        draft = Draft(order, position, links[:, 0], ends[member])
-        if not job.tried:
-            if course.round == 0 and member < len(initial):
-                read_order(initial[member], route, graph.fixed, legend, order, position)
-            else:
-                stream = word(batch_stream(key, course.round), member)
-                _walk(graph, near, stream, draft, links[:, 1])
-            queue_all(draft)
-        shorten(graph, near, draft, wide(_SLICE))
-        write_order(order, wide(position[legend.lead]), legend, colony.genes[member])
-        length = length_of(graph, order)
-        colony.scores[member] = colony.lengths[member] = length
-        job.tried, job.uncounted, job.wave = job.tried + 1, 1, course.wave
-        if draft.ends[0] < 0:
-            job.is_done = 1
-            for place in range(len(order)):
-                links[order[place], 0], links[order[place - 1], 1] = order[place - 1], order[place]
-        if control.paused:
+        order, position = members.order[row], members.position[row]
+        stream = word(batch_stream(key, batch.number), row)
+        _walk(network.graph, near, stream, order, position, members.links[row, :, 0])
+        write_order(order, wide(position[network.node_map.lead]), network.node_map, candidates[row])
+        iterations[row] = 0
+
+
+@step
+def shorten_block(
+    batch: Batch,
+    tickets: Ints,
+    network: Network,
+    near: Neighbours,
+    members: MemberTours,
+    candidates: Ints,
+    iterations: Ints,
+    ends: Ints,
+    control: Control,
+) -> None:
+    """Local search of each candidate. Each row keeps its own place, since threads share them."""
+    while True:
+        row = claim_row(batch, tickets)
+        if row < 0:
             return
+        queue = members.links[row, :, 0]
+        working = WorkingTour(members.order[row], members.position[row], queue, ends[row])
+        while iterations[row] != _FINISHED and not (control.out_of_time and row + iterations[row]):
+            goes_on = shorten_cities(network, near, working, candidates[row], iterations[row])
+            iterations[row] = iterations[row] + 1 if goes_on else _FINISHED
+            if control.paused and not control.out_of_time:
+                batch.unfinished = 1
+                return
 
 
 @routine
-def _walk(graph: Graph, near: Neighbours, stream: Stream, draft: Draft, left: Array) -> None:
+def _walk(
+    graph: Graph, near: Neighbours, stream: Stream, order: Array, position: Array, left: Array
+) -> None:
     """From a random node, go on to the nearest that is new, but now and then pass one over."""
-    order, position, fixed = draft.order, draft.position, graph.fixed
-    size, count, waiting, draws = len(order), 0, 0, 0
+    fixed, size, count, waiting, draws = graph.fixed, len(order), 0, 0, 0
     for node in range(size):
         position[node], left[waiting] = -1, node
         # A chain of fixed edges is entered at an end, and a split city by its entrance.

@@ -1,4 +1,4 @@
-"""Sharing jobs among threads. No job reads what another writes, so the result is the same."""
+"""Sharing the rows of a block among threads."""
 
 import os
 import threading
@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import numpy as np
 from numba.core import types
 from numba.extending import intrinsic, overload
 
-from gamete.core.counters import Control
+from gamete.core.counters import Batch, Control
 from gamete.jit.arrays import Ints
 from gamete.jit.kernel_cache import note_source
+from gamete.jit.kernels import inline
 from gamete.jit.steps import Step
 
 note_source(__name__)
@@ -42,17 +44,25 @@ overload(take_ticket, jit_options={"_nrt": False, "forceinline": True}, strict=F
 )
 
 
-class Crew:
-    """Runs steps side by side. Its threads end when the run lets go of it."""
+@inline
+def claim_row(batch: Batch, tickets: Ints) -> int:
+    """A row of the block that no other thread has, or -1."""
+    row = batch.start + take_ticket(tickets)
+    return row if row < batch.stop else -1
+
+
+class ThreadPool:
+    """Runs steps side by side, which claim rows by `tickets`. Its threads end with it."""
 
     def __init__(self, control: Control, size: int) -> None:
-        self._control = control
+        self._control, self.tickets = control, np.zeros(1, np.int64)
         self._pool = ThreadPoolExecutor(size, "gamete-tours")
 
     def run(self, steps: Sequence[Step]) -> None:
+        self.tickets[0] = 0
         futures = []
         try:
-            # A pool takes no work once the main thread has ended. One step then does every job.
+            # A pool takes no work once the main thread has ended. One step then does every row.
             for step in steps[1:] if threading.main_thread().is_alive() else ():
                 futures.append(self._pool.submit(step))
             steps[0]()
