@@ -263,7 +263,7 @@ def test_a_study_may_ask_for_more_than_a_generation_and_tell_in_any_order():
     for _ in range(25):
         for trial in reversed(study.ask(13)):
             values.append(TOUR(trial.solution))
-            study.tell(trial, values[-1])
+            study.tell(trial.id, values[-1])
     assert study.result().value == min(values) < min(values[:13])
     assert min(values) < 1.005 * gm.solve(TOUR, max_generations=60, seed=1).value
 
