@@ -55,6 +55,8 @@ class OutputReader:
             return [float(returned)], None
         if kind in _SEQUENCES:
             items = returned
+        elif kind is np.ndarray and returned.ndim == 1 and returned.dtype.kind == "f":
+            items = returned.tolist()
         elif (named := returned if kind is dict else self._named(returned)) is not None:
             items, extras = self._by_name(named), self._others(named)
         else:
@@ -157,19 +159,22 @@ class OutputReader:
         return None if hasattr(returned, "__float__") and not hasattr(returned, "shape") else named
 
     def _by_name(self, named: Mapping[Any, Any]) -> list[Any]:
-        absent = [name for name in self.names if name not in named]
-        if not absent:
-            return [named[name] for name in self.names]
-        if any(_is_nan(named[name]) for name in self.names if name in named):
+        items = [named[name] for name in self.names if name in named]
+        if len(items) == len(self.names):
+            return items
+        if any(map(_is_nan, items)):
             return [math.nan] * len(self.names)  # A call that failed need not give the rest.
-        raise ValueError(f"it returned no {absent[0]!r}, only {checks.shown(list(named))}")
+        absent = next(name for name in self.names if name not in named)
+        raise ValueError(f"it returned no {absent!r}, only {checks.shown(list(named))}")
 
     def _others(self, named: Mapping[Any, Any]) -> ExtraOutputs:
-        if len(named) == len(self._declared) and self._declared.issuperset(named):
+        if len(named) == len(self._declared):
             return None
         return {key: _copied(item) for key, item in named.items() if key not in self._declared}
 
     def _number(self, item: Any) -> float:
+        if type(item) is int and abs(item) < 2**1023:
+            return float(item)
         if type(item) in _SEQUENCES and len(item) == 1:
             item = item[0]
         if np.ma.is_masked(item) and item.size == 1:

@@ -123,10 +123,10 @@ class EvaluationQueue:
     def _keep_extras(self, entry: int, extras: Any) -> None:
         if not extras:
             return
-        if self.reader.vector and self.reader.vector in extras:
+        if (vector := self.reader.vector) and vector in extras:
             if misfit := self.misfit(extras):
                 self.refuse(misfit, self.solution(entry))
-            self.vectors[entry] = extras[self.reader.vector]
+            self.vectors[entry] = extras[vector]
         self.extras.keep(self._genes[self.entries.rows.numbers[entry]], extras)
         self.evaluations.note(entry, Reply(None, 0.0, extras=extras))
 
