@@ -4,6 +4,7 @@ Each is listed under the path by which it was reached, such as "fitness > helper
 """
 
 import collections
+import copyreg
 import enum
 import functools
 import hashlib
@@ -152,7 +153,8 @@ class Reach:
         if type(value).__module__.startswith("torch") and hasattr(value, "detach"):
             return self._text(path, value.detach().cpu().numpy())
         # What pickle would keep of it. Nothing is pickled, and nothing is made from it.
-        reduced: Any = value.__reduce_ex__(2)
+        reducer = copyreg.dispatch_table.get(type(value))
+        reduced: Any = reducer(value) if reducer else value.__reduce_ex__(2)
         if isinstance(reduced, str):
             return reduced
         _, arguments, state, *items = [*list(reduced), None]
