@@ -80,7 +80,7 @@ NO_EDITS = {
     "def f(x): return a.random() + b.random() + next(c)",
     "machinery": "lock, log = threading.Lock(), logging.getLogger('x')\n"
     "def f(x):\n with lock: log.debug(x)\n return x",
-    "clock": "T, P = time.time(), time.perf_counter()\ndef f(x): return x + 0 * (T + P)",
+    "clock": "T, t0 = time.time(), time.perf_counter()\ndef f(x): return x + 0 * (T + t0)",
     "scratch": "D = tempfile.TemporaryDirectory()\nN = D.name\ndef f(x): return x + 0 * len(N)",
     "cycle": "L = []\nL.append(L)\ndef f(x): return len(L)",
 }
@@ -184,11 +184,18 @@ def test_a_timed_notebook_cell_is_the_same_code(load, run):
 
 def test_another_python_compares_the_source(load, run, monkeypatch):
     run(load(EDITS["code"]))
-    monkeypatch.setattr(edits, "_PYTHON", "cpython-399")
     monkeypatch.setattr("gamete.run.store.reach.code_text", lambda code: "other bytecode")
     with pytest.raises(gm.StoreError, match="has changed"):
         run(load(EDITS["code"], 4))
     assert run(load(EDITS["code"]), max_evals=8).evaluations == 8
+
+
+def test_a_file_that_was_edited_but_not_run_again_does_not_hide_the_edit(load, run):
+    loaded = load(EDITS["code"])
+    edited = load(EDITS["code"], 4)
+    run(loaded)
+    with pytest.raises(gm.StoreError, match="has changed"):
+        run(edited)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it runs a script by its first line")

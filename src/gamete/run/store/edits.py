@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 from typing import Any
 
 from gamete.run.settings import Settings
@@ -10,7 +9,6 @@ from gamete.run.store.encoding import encode
 from gamete.run.store.first_digest import is_function, source_digest
 from gamete.run.store.reach import ARROW, Reach
 
-_PYTHON = sys.implementation.cache_tag
 _LISTED = 3
 
 
@@ -34,7 +32,7 @@ class Edits:
 
     def document(self) -> dict[str, Any]:
         found = {"digests": self._start.digests, "sources": self._start.sources}
-        return {"python": _PYTHON, "volatile": sorted(self._volatile), **found}
+        return {"volatile": sorted(self._volatile), **found}
 
     def look_again(self) -> None:
         """Note what the run has changed so far."""
@@ -56,10 +54,10 @@ class Edits:
     def _since(self, stored: dict[str, Any]) -> list[str]:
         self._volatile.update(stored["volatile"])
         old, new = stored["digests"], self._start.digests
-        if stored["python"] != _PYTHON:
-            old, new = old | stored["sources"], new | self._start.sources
+        same_source = dict(stored["sources"].items() & self._start.sources.items())
+        ignored = self._volatile | same_source.keys()
         # A path that only one has follows from a change in what holds it.
-        return [p for p in new if old.get(p, new[p]) != new[p] and p not in self._volatile]
+        return [p for p in new if old.get(p, new[p]) != new[p] and p not in ignored]
 
     def _since_first_release(self, settings: dict[str, Any]) -> list[str]:
         paths = [

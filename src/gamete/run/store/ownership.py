@@ -26,6 +26,7 @@ _INTERPRETERS = frozenset(
     {"sh", "bash", "dash", "zsh", "cmd", "powershell", "pwsh", "env", "rscript", "julia", "node"}
     | {"perl", "ruby", "lua", "java", "octave", "matlab"}
 )
+_TIME_NAME = re.compile(r"start|beg[aiu]n|clock|\b_?(t_?0|tic)$", re.IGNORECASE)
 _IMPORT = re.compile(rb"^\s*(?:from\s+([\w.]+)\s+)?import\s+\(?([\w., ]+)", re.MULTILINE)
 _LIBRARY_FOLDERS = (Path(sysconfig.get_path("stdlib")), Path(__file__).parents[2])
 
@@ -104,7 +105,7 @@ def _with_imports(path: Path, folder: Path, seen: set[Path]) -> Iterator[tuple[s
                     yield from _with_imports(file, folder, seen)
 
 
-def is_of_this_process(value: Any) -> bool:
+def is_of_this_process(value: Any, variable: str = "") -> bool:
     """Whether a value is the time at which something happened here, or a temporary file's name."""
     if isinstance(value, str):
         folder, name = os.path.split(value)
@@ -115,4 +116,6 @@ def is_of_this_process(value: Any) -> bool:
     if not isinstance(value, float) or value == round(value, 3):
         return False
     age = time.time() - psutil.Process().create_time()
-    return any(now - age - 1 <= value <= now for now in (time.time(), time.perf_counter()))
+    # The second clock gives ordinary numbers, so there the variable's name must agree.
+    clocks = [time.time, time.perf_counter] if _TIME_NAME.search(variable) else [time.time]
+    return any(-1 - age <= value - clock() <= 0 for clock in clocks)

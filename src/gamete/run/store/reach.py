@@ -23,6 +23,14 @@ from numpy.lib.recfunctions import repack_fields
 from gamete.evaluation.command.command import Command
 from gamete.evaluation.evaluators.choice import CompiledFitness
 from gamete.run.store.bytecode import Key, Use, code_text, imports, uses
+from gamete.run.store.inspection import (
+    MISSING,
+    attributes_of,
+    closure_of,
+    members_of,
+    own_call,
+    part_of,
+)
 from gamete.run.store.ownership import (
     command_parts,
     is_of_this_process,
@@ -30,10 +38,10 @@ from gamete.run.store.ownership import (
     is_own_class,
     own_module,
 )
-from gamete.run.store.source_text import source_text
+from gamete.run.store.source_text import has_current_source, source_text
 
 ARROW = " > "
-_MAX_DEPTH, _MAX_OBJECTS, _MAX_NAMED, _MAX_BYTES = 100, 300_000, 200, 2**28
+_MAX_DEPTH, _MAX_OBJECTS, _MAX_NAMED, _MAX_BYTES = 100, 1_000_000, 200, 2**28
 _PLAIN = frozenset({type(None), bool, int, float, complex, str})
 #: Objects of these packages are machinery, whose state says nothing about a fitness's values.
 _MACHINERY = re.compile(
@@ -43,9 +51,7 @@ _MACHINERY = re.compile(
 )
 #: What a library's object notes about its making, and not about its behaviour.
 _INCIDENTAL = re.compile(r"(^|_)(time|timestamp|version|uuid|cache|hash|hooks)(_|$)")
-_BOOKKEEPING = frozenset({"__firstlineno__", "__doc__", "__module__", "__slotnames__", "_abc_impl"})
 _FILLED = (list, dict, set, collections.deque)
-_MISSING: Any = object()
 
 
 class Reach:
@@ -53,7 +59,7 @@ class Reach:
 
     Attributes:
         digests: By path. That of a function is of its bytecode.
-        sources: By path, a digest of each function's source, which no Python version changes.
+        sources: By path, that of its source too if it has one, which no Python version changes.
     """
 
     def __init__(self, roots: Mapping[str, Any], options: Iterable[str], skip: set[str]) -> None:
@@ -71,7 +77,7 @@ class Reach:
         self._depth = self._objects = 0
         for path, value in roots.items():
             # Of an object that is only called, that method shows what matters.
-            self._list(path, value if id(value) in self._places else _own_call(value), None)
+            self._list(path, value if id(value) in self._places else own_call(value), None)
         while self._functions:
             self._list_uses(*self._functions.popleft())
 
@@ -85,7 +91,7 @@ class Reach:
             return
         self._slots[path], self._objects = (slot, id(value)), 0
         is_passing = type(value).__module__ in ("builtins", "datetime") and is_of_this_process(
-            value
+            value, path.rpartition(ARROW)[2]
         )
         self.digests[path] = _hashed("" if is_passing else self._text(path, value, listing=True))
 
@@ -113,7 +119,7 @@ class Reach:
         if isinstance(method, types.FunctionType) and is_own(method.__globals__):
             return self._function(path, method, value.__self__)
         if isinstance(value, types.FunctionType):
-            return self._function(path, value, _MISSING)
+            return self._function(path, value, MISSING)
         if isinstance(value, types.ModuleType):
             members = {k: v for k, v in vars(value).items() if not k.startswith("__")}
             return parts(members, always=True) if is_own(vars(value)) else value.__name__
@@ -139,7 +145,7 @@ class Reach:
         if _MACHINERY.match(type(value).__module__):
             return name
         for wrapped in ("py_func", "__wrapped__", "pyfunc", "fget", "func", "__func__"):
-            if inspect.getattr_static(value, wrapped, _MISSING) is not _MISSING:
+            if inspect.getattr_static(value, wrapped, MISSING) is not MISSING:
                 members = {
                     "function": getattr(value, wrapped),
                     "self": getattr(value, "__self__", 0),
@@ -186,7 +192,7 @@ class Reach:
 
     def _texts(self, path: str, items: list[Any]) -> list[str]:
         return [
-            self._text(path if type(item) in _PLAIN else f"{path}[{at}]", item)
+            repr(item) if _is_flat(item) else self._text(f"{path}[{at}]", item)
             for at, item in enumerate(items)
         ]
 
@@ -203,29 +209,16 @@ class Reach:
     def _class(self, path: str, kind: type) -> str:
         if not is_own_class(kind):
             return kind.__name__
-        members = {
-            name: member
-            for base in reversed(kind.__mro__)
-            if is_own_class(base)
-            for name, member in vars(base).items()
-            if name not in _BOOKKEEPING and (name[:2] != "__" or inspect.isfunction(member))
-        }
         bases = self._texts(path, [base for base in kind.__bases__ if base is not object])
-        return self._parts(path, kind, True, members, always=True) + repr(bases)
+        return self._parts(path, kind, True, members_of(kind), always=True) + repr(bases)
 
     def _instance(self, path: str, value: Any, listing: bool) -> str:
-        if (call := _own_call(value)) is not value:
+        if (call := own_call(value)) is not value:
             self._list(f"{path}.__call__", call, None)
-        slots = [
-            n for n, m in inspect.getmembers_static(type(value)) if inspect.ismemberdescriptor(m)
-        ]
-        members = {name: getattr(value, name, None) for name in slots} | getattr(
-            value, "__dict__", {}
-        )
         return "".join(
             [
                 self._text(f"{path}.__class__", type(value)),
-                self._parts(path, value, listing, members),
+                self._parts(path, value, listing, attributes_of(value)),
                 repr(+value) if isinstance(value, int | float) else "",
                 str.__str__(value) if isinstance(value, str) else "",
                 self._container(f"{path}.items", value, listing) or "",
@@ -234,13 +227,14 @@ class Reach:
 
     def _function(self, path: str, function: types.FunctionType, bound_to: Any) -> str:
         if not is_own(function.__globals__):  # It may be a wrapper around the user's own.
-            inner = _closure(function) | {"__wrapped__": vars(function).get("__wrapped__")}
+            inner = closure_of(function) | {"__wrapped__": vars(function).get("__wrapped__")}
             if not function.__globals__["__name__"].startswith("gamete."):
                 inner = {name: item for name, item in inner.items() if callable(item)}
             self._parts(path, function, True, inner)
             return function.__name__
         self.digests[f"{path}()"] = _hashed(code_text(function.__code__))
-        self.sources[f"{path}()"] = _hashed(source_text(function.__code__))
+        if has_current_source(function.__code__):
+            self.sources[f"{path}()"] = _hashed(source_text(function.__code__))
         self._functions.append((path, function, bound_to))
         return "function"
 
@@ -248,8 +242,8 @@ class Reach:
         code, names = function.__code__, function.__globals__
         parameters = code.co_varnames[: code.co_argcount]
         defaults = dict(zip(parameters[::-1], (function.__defaults__ or ())[::-1], strict=False))
-        outer = _closure(function) | defaults | (function.__kwdefaults__ or {})
-        if bound_to is not _MISSING:
+        outer = closure_of(function) | defaults | (function.__kwdefaults__ or {})
+        if bound_to is not MISSING:
             outer[parameters[0] if parameters else "self"] = bound_to
             if "__class__" in code.co_freevars or not parameters:  # It hands itself on unseen.
                 self._list(f"{path}{ARROW}(self)", bound_to, None)
@@ -273,7 +267,7 @@ class Reach:
             if is_last and use.effect == "rebinds":
                 self._changed.add((id(value), step))
                 return
-            if (part := _part(value, step)) is _MISSING:
+            if (part := part_of(value, step)) is MISSING:
                 if is_last and use.effect == "fills" and isinstance(value, _FILLED):
                     self._changed.add(id(value))
                 break
@@ -285,43 +279,10 @@ class Reach:
         self._list(path, value, slot)
 
 
-def _part(value: Any, step: str | Key) -> Any:
-    """An item or attribute, if it can be had without running any of the user's code."""
-    if isinstance(step, Key):
-        return value.get(step.text, _MISSING) if type(value) is dict else _MISSING
-    if isinstance(value, types.ModuleType):
-        return vars(value).get(step, _MISSING) if is_own(vars(value)) else _MISSING
-    kind = value if isinstance(value, type) else type(value)
-    is_plain = isinstance(value, types.FunctionType) or kind.__name__.endswith("Namespace")
-    if not (is_plain or is_own_class(kind)):
-        return _MISSING
-    part = inspect.getattr_static(value, step, _MISSING)
-    if part is not inspect.getattr_static(kind, step, _MISSING):
-        return part
-    if isinstance(part, staticmethod | classmethod):
-        return part.__get__(None, kind)
-    if value is kind:
-        return part
-    if isinstance(part, types.FunctionType):
-        return types.MethodType(part, value)
-    if inspect.ismemberdescriptor(part):
-        return getattr(value, step, _MISSING)
-    return _MISSING if hasattr(type(part), "__get__") else part
-
-
-def _own_call(value: Any) -> Any:
-    """An object's `__call__` method if the user wrote it, or else the object."""
-    call = inspect.getattr_static(type(value), "__call__", None)
-    is_users = isinstance(call, types.FunctionType) and is_own(call.__globals__)
-    return types.MethodType(call, value) if call and is_users else value
-
-
-def _closure(function: types.FunctionType) -> dict[str, Any]:
-    values = {}
-    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-        with suppress(ValueError):  # The variable has no value yet.
-            values[name] = cell.cell_contents
-    return values
+def _is_flat(value: Any) -> bool:
+    if type(value) in (list, tuple):
+        return len(value) <= _MAX_NAMED and _PLAIN.issuperset(map(type, value))
+    return type(value) in _PLAIN
 
 
 def _step_text(step: object) -> str:

@@ -3,8 +3,22 @@
 import ast
 import functools
 import inspect
+import warnings
+from collections.abc import Iterator
 from types import CodeType
 from typing import Any
+
+from gamete.run.store.bytecode import code_text
+
+
+def has_current_source(code: CodeType) -> bool:
+    """False also if the file was edited after this code had been compiled from it."""
+    try:
+        compiled = _compiled("".join(inspect.findsource(code)[0]))
+    except (OSError, SyntaxError):
+        return False
+    same_line = (each for each in compiled if each.co_firstlineno == code.co_firstlineno)
+    return code_text(code) in map(code_text, same_line)
 
 
 def source_text(code: CodeType) -> str:
@@ -28,7 +42,7 @@ def source_text(code: CodeType) -> str:
     return _compiled_text(code)
 
 
-@functools.lru_cache(maxsize=4)
+@functools.lru_cache(maxsize=16)
 def _definitions(source: str) -> dict[int, list[Any]]:
     """A file's functions by their first lines, outer ones first."""
     found: dict[int, list[Any]] = {}
@@ -37,6 +51,19 @@ def _definitions(source: str) -> dict[int, list[Any]]:
             first = min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])
             found.setdefault(first, []).append(node)
     return found
+
+
+@functools.lru_cache(maxsize=16)
+def _compiled(source: str) -> list[CodeType]:
+    with warnings.catch_warnings(action="ignore"):
+        return list(_nested(compile(source, "<source>", "exec", dont_inherit=True)))
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
 
 
 def _compiled_text(code: Any) -> str:
