@@ -27,7 +27,7 @@ from gamete.run.ticker import in_background
 COSTLY_SECONDS = 0.001
 #: The time between commits, unless waiting for the disk would then take over MAX_SHARE of a run.
 COMMIT_SECONDS, MAX_SHARE = 0.3, 0.04
-_MAX_WAITING_BYTES, _ROW_BYTES = 2**23, 250
+_MAX_WAITING_BYTES, _ROW_BYTES, _SECONDS_A_LINE = 2**23, 250, 2e-5
 _LONGEST_SECONDS, _MESSAGE_LENGTH = 5, 2000
 
 
@@ -85,12 +85,14 @@ class StoredJournal:
         self._waiting.append(row)
         if not self._database:
             return
-        is_full = len(self._waiting) * (len(ticket[2]) + _ROW_BYTES) > _MAX_WAITING_BYTES
-        if seconds >= COSTLY_SECONDS:
+        if seconds >= COSTLY_SECONDS and self._is_worth_lines(seconds):
             self._append_to_tail(sync=False)
-        if max(seconds, time.monotonic() - self._committed_at) >= self._interval or (
-            is_full and not self._in_tail
-        ):
+            is_due = max(seconds, time.monotonic() - self._committed_at) >= self._interval
+        else:  # For cheap calls, a commit of many costs less than a line for each.
+            size = len(self._waiting) * (len(ticket[2]) + _ROW_BYTES)
+            is_full = size > _MAX_WAITING_BYTES and not self._in_tail
+            is_due = is_full or time.monotonic() - self._committed_at >= COMMIT_SECONDS
+        if is_due:
             self._commit(self._database)
 
     def recall(self, ticket: Ticket) -> Reply:
@@ -131,14 +133,14 @@ class StoredJournal:
         self._database = database
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self, database: Database) -> Iterator[None]:
         """After `claiming`: see that cheap evaluations do not wait behind a long one."""
 
         def keep_appending(finished: threading.Event) -> None:
             synced = 0
             while not finished.wait(COMMIT_SECONDS / 3):
                 is_late = time.monotonic() - self._committed_at > 4 / 3 * COMMIT_SECONDS
-                if is_late and synced < self._last:
+                if is_late and synced < self._last and not database.connection.in_transaction:
                     synced = self._last
                     self._append_to_tail(sync=True)
 
@@ -150,6 +152,13 @@ class StoredJournal:
             self._append_to_tail(sync=False)
             if tail:
                 tail.close()
+
+    def _is_worth_lines(self, seconds: float) -> bool:
+        """Not so for one call, after very many cheap ones, that the system happened to hold up."""
+        lines = len(self._waiting) - self._in_tail
+        if lines < 2 or seconds >= lines * _SECONDS_A_LINE:
+            return True
+        return Row._make(self._waiting[-2]).seconds >= COSTLY_SECONDS
 
     def _commit(self, database: Database) -> None:
         started, worked = time.monotonic(), time.thread_time()

@@ -136,7 +136,7 @@ class Store:
             if not self._is_study:
                 database.put("result", database.get("result") | {"stop_reason": "unfinished"})
         if not self._is_study:
-            self._opened.enter_context(self.journal.writing())
+            self._opened.enter_context(self.journal.writing(database))
         self._saved_at, self._saved_count = time.monotonic(), engine.context.counters.evaluations
         self._due = self._saved_at + SAVE_SECONDS
 
