@@ -102,6 +102,24 @@ def test_a_batch_is_split_among_the_workers(asynchronous):
     assert asynchronous or sorted(sizes) == [2, 3, 3]
 
 
+def test_a_batch_that_stops_the_run_is_shown_whole_and_the_other_pieces_are_stored(tmp_path):
+    calls, broken = [], [7]
+
+    def fitness(rows):
+        calls.extend(rows.tolist())
+        return rows / (set(broken).isdisjoint(rows) or 0 / 0)
+
+    with ThreadPoolExecutor(2) as threads:
+        keywords = {"batch": True, "workers": threads, "store": tmp_path / "run", **EIGHT}
+        with pytest.raises(gm.EvaluationError, match="ZeroDivisionError") as caught:
+            gm.maximize(fitness, gm.Integer(0, 7), **keywords)
+        assert caught.value.solution.tolist() == list(range(8))
+        calls.clear()
+        broken.clear()
+        assert gm.maximize(fitness, gm.Integer(0, 7), accept_changes=True, **keywords).best == 7
+    assert sorted(calls) == [4, 5, 6, 7]
+
+
 def test_a_timeout_fails_only_its_piece_of_a_batch():
     def fitness(rows):
         time.sleep(600 * (7 in rows))

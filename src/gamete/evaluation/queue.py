@@ -101,10 +101,11 @@ class EvaluationQueue:
             self._keep_extras(entry, extras)
         self.entries.outcomes[:count] = RETURNED
 
-    def accept(self, entry: int, reply: Reply) -> None:
-        """Keep an entry's reply, or stop the run with it."""
+    def accept(self, entry: int, reply: Reply, batch: bool = False) -> None:
+        """Keep an entry's reply, or stop the run with it. A `batch` is the whole queue."""
         if reply.kind:
-            self._failed(range(entry, entry + 1), reply, partial(self.solution, entry))
+            given = self.decoder.stacked if batch else partial(self.solution, entry)
+            self._failed(range(entry, entry + 1), reply, given)
         else:
             self._keep(entry, reply.numbers, reply.extras)
 

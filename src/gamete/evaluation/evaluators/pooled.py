@@ -32,7 +32,7 @@ class PooledEvaluator:
         entries = {ticket: entry for entry, ticket in enumerate(tickets)}
 
         def count(ticket: Ticket) -> None:
-            self._queue.accept(entries[ticket], calls.replies[ticket])
+            self._queue.accept(entries[ticket], calls.replies[ticket], self._batch)
             calls.close(ticket)
 
         try:

@@ -9,7 +9,6 @@ from typing import Any
 
 from numpy.random import BitGenerator, RandomState, SeedSequence
 
-_KINDS = BitGenerator, RandomState, SeedSequence, random.Random
 #: By id: a generator, its state just after it was moved, and its pickle from before.
 _moved: dict[int, tuple[Any, bytes, bytes]] = {}
 
@@ -21,8 +20,7 @@ def draw_apart(copy: int) -> None:
     imports. Until a generator has been drawn from, a copy of it is a copy of what it was, so a
     fitness that copies one for common random numbers gets the same numbers in every worker.
     """
-    kinds = ((item, type(item)) for item in gc.get_objects())
-    found = [x for x, k in kinds if issubclass(k, _KINDS) and k is not random.SystemRandom]
+    found = [item for item in gc.get_objects() if _is_generator(type(item))]
     originals = [pickle.dumps(generator) for generator in found]
     for generator in found:
         digest = hashlib.sha256(b"%d/%b" % (copy, _state(generator))).digest()
@@ -30,6 +28,12 @@ def draw_apart(copy: int) -> None:
     for generator, original in zip(found, originals, strict=True):
         _moved[id(generator)] = generator, _state(generator), original
         copyreg.pickle(type(generator), _reduce)
+
+
+def _is_generator(kind: type) -> bool:
+    if issubclass(kind, random.Random):  # A subclass such as SystemRandom may have no state.
+        return kind.getstate is random.Random.getstate
+    return issubclass(kind, BitGenerator | RandomState | SeedSequence)
 
 
 def _state(generator: Any) -> bytes:
