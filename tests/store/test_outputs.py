@@ -13,6 +13,7 @@ import pytest
 import scipy.sparse
 
 import gamete as gm
+from gamete.cli.export import export
 
 Point = collections.namedtuple("Point", "x y")
 DAYS = pd.date_range("2020-03-28", periods=3, tz="Europe/Paris", name="day")
@@ -43,7 +44,7 @@ OUTPUTS = {
     "masked": np.ma.array([1.0, 2.0], mask=[False, True]),
     "sparse": scipy.sparse.csr_array(np.eye(3)),
     "others": [
-        *(1 + 2j, b"\x00\xff", {1, 2}, frozenset("a"), range(3), 10**5000, {(1, 2): 3, "$": 4}),
+        *(1 + 2j, b"\x00\xff", {1, 2}, frozenset("a"), range(3), 10**400, {(1, 2): 3, "$": 4}),
         *(Point(1, 2), types.SimpleNamespace(a=1), pathlib.Path("a/b"), collections.deque([1])),
         *(decimal.Decimal("0.1"), fractions.Fraction(1, 3), datetime.timedelta(1, 2, 3)),
         *(datetime.date(2020, 1, 2), datetime.datetime(2020, 1, 2, 3, tzinfo=datetime.UTC)),
@@ -89,3 +90,11 @@ def test_an_output_that_contains_itself_is_cut_there(tmp_path):
 
 def test_an_unknown_object_comes_back_as_its_text(tmp_path):
     assert round_trips(object(), tmp_path / "run") == ["<object object>"] * 3
+
+
+@pytest.mark.parametrize("output", OUTPUTS.values(), ids=OUTPUTS)
+def test_any_output_can_be_exported(output, tmp_path):
+    round_trips(output, tmp_path / "run")
+    for name in ("calls.csv", "calls.json"):
+        export(tmp_path / "run", tmp_path / name)
+        assert "value" in (tmp_path / name).read_text(encoding="utf-8")

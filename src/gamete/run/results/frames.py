@@ -19,10 +19,10 @@ def data_frame(data: Any) -> "pandas.DataFrame":
 def flatten(solution: Any, name: str = "") -> dict[str, Any]:
     """A solution as columns: `a.b` for a nested gene, and `x[0]` for an item of an array."""
     if isinstance(solution, np.ndarray) and solution.ndim:
-        items = np.ndenumerate(solution)
-        return {f"{name or 'x'}[{','.join(map(str, at))}]": value.item() for at, value in items}
-    if not isinstance(solution, Mapping) or not solution:
-        return {name or "x": solution} if solution != {} else {}
+        items = zip(np.ndindex(solution.shape), solution.ravel().tolist(), strict=True)
+        return {f"{name or 'x'}[{','.join(map(str, at))}]": value for at, value in items}
+    if not isinstance(solution, Mapping):
+        return {name or "x": solution}
     columns: dict[str, Any] = {}
     for key, inner in solution.items():
         columns |= flatten(inner, f"{name}.{key}" if name else str(key))
