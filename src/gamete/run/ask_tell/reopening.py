@@ -10,6 +10,7 @@ from gamete.run.settings import Settings
 from gamete.run.store.encoding import decode
 from gamete.run.store.errors import StoreError
 from gamete.run.store.reading import Contents
+from gamete.spaces.stored import OutsideSpace
 
 
 def open_study(path: str | os.PathLike[str]) -> Study:
@@ -27,6 +28,8 @@ def open_study(path: str | os.PathLike[str]) -> Study:
         raise StoreError(f"{path}: is an optimiser's store, and only a study takes ask and tell")
     if '"$": "object"' in json.dumps(stored["named_algorithm"]):
         needs_python("algorithm")
+    if any(isinstance(part.space, OutsideSpace) for part in contents.layout.parts):
+        needs_python("space")
     keywords: dict[str, Any] = {
         name: contents.settings[name] for name in ("constraints", "noisy", "dynamic")
     }
