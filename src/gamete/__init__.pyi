@@ -1,6 +1,7 @@
 from . import analysis as analysis
 from . import extend as extend
 from . import problems as problems
+from .algorithms.bayesian.algorithm import Bayesian as Bayesian
 from .algorithms.cma.cmaes import CMAES as CMAES
 from .algorithms.de import DE as DE
 from .algorithms.es import ES as ES

@@ -15,7 +15,7 @@ MIXED = {"x": REALS, "kind": gm.Choice(list("abc"))}
     ("space", "keywords", "chosen"),
     [
         (REALS, {}, "Portfolio"),
-        (REALS, {"horizon": 40}, "Screened"),
+        (REALS, {"horizon": 40}, "Bayesian"),
         (REALS, {"max_generations": 9}, "CMAES"),
         (REALS, {"patience": 9}, "CMAES"),
         (REALS, {"noisy": True}, "CMAES"),
@@ -121,11 +121,11 @@ def test_a_search_keeps_its_foothold_where_little_is_valid():
     assert r.stop_reason == "target"
 
 
-def test_screening_offers_only_valid_children():
+def test_the_models_offer_only_valid_solutions():
     r = gm.minimize(
         lambda x: -x["x"].sum(), MIXED, valid=lambda x: x["x"].sum() < 2, max_evals=60, seed=1
     )
-    assert type(r.algorithm).__name__ == "Screened"
+    assert r.value < -1.95
     assert r.generations <= 60
 
 

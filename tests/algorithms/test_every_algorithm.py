@@ -14,9 +14,10 @@ from gamete.spaces.layout import Layout
 from tests.support.fitness import Recorder, assert_same_run
 
 SCREENED = gm.Screened(gm.GA(8, offspring=40, survival=gm.survival.Plus()), 2, patience=60)
+BAYESIAN = gm.Bayesian(20, then=gm.CMAES())
 ALGORITHMS = pytest.mark.parametrize(
     "algorithm",
-    [gm.CMAES(), gm.CMAES(diagonal=True), gm.DE(), gm.Portfolio(), SCREENED],
+    [gm.CMAES(), gm.CMAES(diagonal=True), gm.DE(), gm.Portfolio(), SCREENED, BAYESIAN],
     ids=lambda algorithm: type(algorithm).__name__,
 )
 BOX = gm.Real([-3, 10, 1e-3], [5, 30, 1e-2])

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypedDict
 
 import numpy as np
 
-from gamete.algorithms.protocol.search import Algorithm, Task
+from gamete.algorithms.protocol.search import Algorithm, Task, require_algorithm
 from gamete.core import checks
 from gamete.core.counters import Counters, new_counters
 from gamete.core.errors import FormError
@@ -78,7 +78,7 @@ class Settings:
         self.horizon: int | None = checked("horizon", None, checks.whole, 1)
         self.concurrency: int = checked("concurrency", 1, checks.whole, 1, MAX_CONCURRENCY)
         self.seed: int = checked("seed", secrets.randbits(32), checks.whole, 0, 2**128)
-        self.algorithm: Algorithm | None = checked("algorithm", None, _algorithm)
+        self.algorithm: Algorithm | None = checked("algorithm", None, require_algorithm)
         self.repair: Function | None = checked("repair", None, checks.function, "solution")
         self.valid: Function | None = checked("valid", None, checks.function, "solution")
         self.callback: Function | None = checked("callback", None, checks.function, "view")
@@ -186,9 +186,3 @@ def _path(name: str, value: Any) -> Path:
     if not isinstance(value, str | os.PathLike) or not os.fspath(value):
         raise TypeError(f"{name} must be the path of a file, not {checks.shown(value)}")
     return Path(value)
-
-
-def _algorithm(name: str, value: Any) -> Any:
-    if isinstance(value, type) or not hasattr(value, "start"):
-        raise TypeError(f"{name} must be an algorithm such as gm.GA(), not {checks.shown(value)}")
-    return value

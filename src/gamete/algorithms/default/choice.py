@@ -1,6 +1,7 @@
 """Which kind of task this is, and so which file of this package chooses its algorithm."""
 
 from gamete.algorithms.default.discrete import for_discrete
+from gamete.algorithms.default.first_evaluations import led_by_models
 from gamete.algorithms.default.numbers import for_numbers
 from gamete.algorithms.default.objectives import for_several_objectives
 from gamete.algorithms.protocol.search import Algorithm, Task
@@ -12,6 +13,10 @@ def default_algorithm(task: Task, horizon: float, generational: bool) -> Algorit
     Args:
         generational: The run counts generations, so each must be a whole population.
     """
+    return led_by_models(task, horizon, _without_models(task, horizon, generational))
+
+
+def _without_models(task: Task, horizon: float, generational: bool) -> Algorithm:
     if task.goals.count > 1:
         return for_several_objectives(task, horizon, generational)
     if any(part.space.scale for part in task.layout.parts):

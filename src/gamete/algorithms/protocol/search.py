@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
+from gamete.core import checks
 from gamete.core.goals import Goals
 from gamete.core.state import Context
 from gamete.jit.arrays import Array, Bools, Floats, Words
@@ -125,3 +126,9 @@ class Search:
 class Algorithm(Protocol):
     def start(self, task: Task, context: Context) -> Search:
         """Make the state in `context`, and set `context.batch.size` for generation 0."""
+
+
+def require_algorithm(name: str, value: Any) -> Any:
+    if isinstance(value, type) or not hasattr(value, "start"):
+        raise TypeError(f"{name} must be an algorithm such as gm.GA(), not {checks.shown(value)}")
+    return value

@@ -1,0 +1,1 @@
+"""Bayesian optimisation: Gaussian processes choose each evaluation of a small budget."""

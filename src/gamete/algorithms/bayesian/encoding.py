@@ -1,0 +1,100 @@
+"""Solutions as points for a Gaussian process: the axes of the unit box, then categorical genes."""
+
+import numpy as np
+
+from gamete.jit.arrays import Bools, Floats, Ints, Words
+from gamete.jit.kernels import kernel
+from gamete.spaces.box import Box, new_box, place, relocate
+from gamete.spaces.conditions import Conditions, active_parts
+from gamete.spaces.layout import Layout
+
+
+class Encoding:
+    """Equal solutions are equal points: an inactive axis is at 0.5, and an inactive option is -1.
+
+    Attributes:
+        axes: How many of a point's coordinates are numbers. The rest are options, from 0.
+        categorical: Which coordinates are options.
+        continuous: Which are neither options nor whole numbers.
+        levels: How many values each can take, or infinity.
+        simplexes: Ranges of axes that sum to 1.
+    """
+
+    def __init__(self, layout: Layout) -> None:
+        box = self._box = new_box(layout)
+        self._conditions = layout.conditions
+        # For each coordinate: its word in a row, its first bit, its bits, and its options.
+        fields = [(word, 0, 64, 0) for word in box.columns.tolist()]
+        for part in layout.parts:
+            if not part.space.scale and (alleles := part.space.alleles()):
+                bits = part.space.gene_bits
+                for gene, count in enumerate(alleles.counts):
+                    word, shift = divmod(gene * bits, 64)
+                    fields += [(part.first + word, shift, bits, count)] * (count > 1)
+        self._fields: Ints = np.array(fields, np.int64).reshape(-1, 4)
+        self._parts = np.searchsorted(self._conditions.edges, self._fields[:, 0], side="right") - 1
+        self.axes, self.size, self.simplexes = len(box.columns), len(fields), box.simplexes
+        self.categorical: Bools = np.arange(self.size) >= self.axes
+        steps = box.highest.view(np.int64) * 1.0 - box.lowest.view(np.int64) + 1
+        self.levels = np.append(np.where(box.whole, steps, np.inf), self._fields[self.axes :, 3])
+        self.continuous: Bools = np.isinf(self.levels)
+
+    def genes(self, points: Floats) -> Words:
+        return _to_genes(self._box, self._fields, points)
+
+    def points(self, genes: Words) -> Floats:
+        return _to_points(self._box, self._fields, self._parts, self._conditions, genes)
+
+    def snap(self, points: Floats) -> Floats:
+        """The points of the solutions that these stand for."""
+        return self.points(self.genes(points))
+
+    def draw(self, rng: np.random.Generator, count: int) -> Floats:
+        points = rng.random((count, self.size))
+        points[:, self.axes :] = np.floor(points[:, self.axes :] * self.levels[self.axes :])
+        return points
+
+    def gaps(self, points: Floats, others: Floats) -> Floats:
+        """For each point, its largest difference from the nearest other, as a share of a range.
+
+        Two whole numbers or options that differ at all are 1 apart.
+        """
+        differences = np.abs(points[:, None] - others)
+        differences = np.where(self.continuous, differences, differences > 0)
+        return np.asarray(differences.max(axis=2).min(axis=1, initial=1.0))
+
+
+@kernel
+def _to_genes(box: Box, fields: Ints, points: Floats) -> Words:
+    genes, axes = np.empty((len(points), len(box.template)), np.uint64), len(box.columns)
+    for row in range(len(points)):
+        place(box, points[row, :axes], genes[row])
+        for gene in range(axes, len(fields)):
+            word, shift = fields[gene, 0], np.uint64(fields[gene, 1])
+            mask = (~np.uint64(0) >> np.uint64(64 - fields[gene, 2])) << shift
+            option = np.uint64(max(points[row, gene], 0.0)) << shift
+            genes[row, word] = genes[row, word] & ~mask | option
+    return genes
+
+
+@kernel
+def _to_points(box: Box, fields: Ints, parts: Ints, conditions: Conditions, genes: Words) -> Floats:
+    points, axes = np.zeros((len(genes), len(fields))), len(box.columns)
+    active, scratch = (
+        np.empty(len(conditions.edges) - 1, np.bool_),
+        np.empty(genes.shape[1], np.uint64),
+    )
+    for row in range(len(genes)):
+        point = points[row]
+        relocate(box, genes[row], point[:axes], scratch)
+        for simplex in range(len(box.simplexes)):
+            for axis in range(box.simplexes[simplex, 0], box.simplexes[simplex, 1]):
+                point[axis] = np.uint64(genes[row, box.columns[axis]]).view(np.float64)
+        for gene in range(axes, len(fields)):
+            mask = ~np.uint64(0) >> np.uint64(64 - fields[gene, 2])
+            point[gene] = genes[row, fields[gene, 0]] >> np.uint64(fields[gene, 1]) & mask
+        active_parts(conditions, genes[row], active)
+        for gene in range(len(fields)):
+            if not active[parts[gene]]:
+                point[gene] = 0.5 if gene < axes else -1.0
+    return points

@@ -1,0 +1,168 @@
+"""Choosing the next points: a design at first, then steps of a global and a local model in turn."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from gamete.algorithms.bayesian.acquisition import Acquisition
+from gamete.algorithms.bayesian.descent import predicted_optima
+from gamete.algorithms.bayesian.design import design_points
+from gamete.algorithms.bayesian.encoding import Encoding
+from gamete.algorithms.bayesian.models import Frame, Hyperparameters, Models, succeeded, unit_frame
+from gamete.algorithms.bayesian.neighbourhood import neighbourhood
+from gamete.algorithms.bayesian.observations import Observations
+from gamete.algorithms.bayesian.regions import TrustRegion, WholeSpace, climb
+from gamete.algorithms.protocol.search import Task
+from gamete.core.state import Context
+from gamete.jit.arrays import Floats, Words
+from gamete.jit.records import Record, record
+from gamete.surrogates.priors import Prior
+
+#: Points nearer than this share of every range are one experiment, unless the gain between them is
+#: expected to stand out from the noise.
+_DISTINCT, _IDENTICAL = 2e-3, 1e-12
+#: Shares of the way from the best value to the median. A local step that gains the first is
+#: followed by another, and none is made for an expected gain below the second.
+_GOOD_GAIN, _LEAST_GAIN = 1e-5, 1e-8
+#: So many last evaluations of the horizon are local steps.
+_LAST_STEPS = 3
+_DESIGN_BASE, _DESIGN_A_GENE = 4, 1.0
+_RANDOM_STARTS, _NEAR_STARTS, _LOCAL_STARTS = 100, 100, 60
+_GLOBAL_ROUNDS, _LOCAL_ROUNDS = 4, 2
+_GLOBAL_STRAIGHTNESS, _LOCAL_STRAIGHTNESS = 0.0, 1.0
+_GLOBAL_GROWTH, _LOCAL_GROWTH = 1.07, 1.03
+_POLISHED = 0.1  # The half width of the box in which a global step is moved onto the limits.
+
+
+@record
+class Turn(Record):
+    was_local: int
+    best: float  # The best value before the last local step.
+
+
+class Proposer:
+    def __init__(self, task: Task, context: Context, observations: Observations) -> None:
+        self._task, self._counters, self._observations = task, context.counters, observations
+        encoding = self._encoding = Encoding(task.layout)
+        self._guesses, self._whole = encoding.points(task.initial), WholeSpace(encoding)
+        self._turn = context.record("turn", Turn())
+        prior = partial(Prior, max(encoding.size, 1), noisy=task.noisy)
+        self._global = Hyperparameters(
+            task.goals,
+            context.within("global"),
+            prior(straightness=_GLOBAL_STRAIGHTNESS),
+            _GLOBAL_GROWTH,
+        )
+        self._local = Hyperparameters(
+            task.goals,
+            context.within("local"),
+            prior(straightness=_LOCAL_STRAIGHTNESS),
+            _LOCAL_GROWTH,
+        )
+
+    def propose(self, rng: np.random.Generator, pending: Words, count: int) -> Words:
+        """Up to `count` new solutions: fewer only if no more can be found."""
+        encoding, scores = self._encoding, self._observations.scores
+        self._points = encoding.points(self._observations.genes)
+        self._pending, usable = encoding.points(pending), scores[succeeded(scores)]
+        acquisition = None
+        for _ in range(count if encoding.size else 0):
+            point = None
+            if self._is_designed(usable):
+                frame = unit_frame(encoding.categorical)
+                acquisition = acquisition or self._fit(slice(None), frame, self._global)
+                point = self._step(rng, acquisition)
+            if point is None and (point := self._design(rng)) is None:
+                break
+            self._pending = np.vstack([self._pending, point])
+            if acquisition and len(self._pending) < len(pending) + count:
+                acquisition.expect(point[None])
+        return encoding.genes(self._pending[len(pending) :])
+
+    def _is_designed(self, usable: Floats) -> bool:
+        planned = self._counters.horizon_evaluations
+        wanted = min(_DESIGN_BASE + _DESIGN_A_GENE * self._encoding.size, planned / 2)
+        varies = len(usable) > 2 and (usable != usable[0]).any()
+        return bool(varies and len(self._points) + len(self._pending) >= wanted)
+
+    def _design(self, rng: np.random.Generator) -> Floats | None:
+        encoding, taken = self._encoding, np.vstack([self._points, self._pending])
+        point = self._first_new(design_points(encoding, rng, taken, self._guesses), _DISTINCT)
+        if point is None:
+            return self._first_new(encoding.snap(encoding.draw(rng, 200)), _IDENTICAL)
+        return point
+
+    def _fit(self, rows: slice | np.ndarray, frame: Frame, kept: Hyperparameters) -> Acquisition:
+        data = self._points[rows], self._observations.scores[rows], self._task.goals
+        tune = kept.take_turn(self._observations.added)
+        models = Models(*data, frame, kept, tune=tune, noisy=self._task.noisy)
+        return Acquisition(models, self._pending)
+
+    def _step(self, rng: np.random.Generator, acquisition: Acquisition) -> Floats | None:
+        models, turn, counters = acquisition.models, self._turn, self._counters
+        if models.objectives == 1 and self._encoding.axes:
+            best = int(models.ranking()[0])
+            value = models.scores[best, 0]
+            span = np.median(np.abs(models.scores[:, 0] - value))
+            is_ending = 0 < counters.horizon_evaluations - counters.evaluations <= _LAST_STEPS
+            if not turn.was_local or turn.best - value > _GOOD_GAIN * span or is_ending:
+                turn.was_local, turn.best = 1, value
+                if (point := self._local_step(rng, acquisition, best, span)) is not None:
+                    return point
+        turn.was_local = 0
+        return self._global_step(rng, acquisition)
+
+    def _global_step(self, rng: np.random.Generator, acquisition: Acquisition) -> Floats | None:
+        encoding, models, mutate = self._encoding, acquisition.models, self._whole.mutate
+        good = models.points[models.ranking()[: 5 if models.objectives == 1 else 40]]
+        near = mutate(rng, good, _NEAR_STARTS, (0.01, 0.5))
+        starts = np.vstack([encoding.draw(rng, _RANDOM_STARTS), near])
+        judge = partial(self._judge, acquisition, widened=True)
+        points, _ = climb(rng, judge, starts, mutate, _GLOBAL_ROUNDS)
+        if len(models.processes) > 1 and encoding.axes:
+            region = TrustRegion(points[0], _POLISHED * np.eye(encoding.axes))
+            objective = int(rng.integers(models.objectives))
+            optima = predicted_optima(encoding, models, region, objective)
+            points, values = self._judge(acquisition, np.vstack([points[:8], optima]))
+            points = points[np.argsort(-values)]
+        return self._first_new(points, _DISTINCT)
+
+    def _local_step(
+        self, rng: np.random.Generator, acquisition: Acquisition, best: int, span: float
+    ) -> Floats | None:
+        encoding, value = self._encoding, acquisition.models.scores[best, :1]
+        rows, frame, region = neighbourhood(encoding, acquisition.models, self._points, best)
+        if len(rows) < len(self._points):
+            acquisition = self._fit(rows, frame, self._local)
+        models = acquisition.models
+        near = region.mutate(rng, region.centre[None], _LOCAL_STARTS, (0.01, 0.5))
+        starts = np.vstack([near, predicted_optima(encoding, models, region)])
+        judge = partial(self._judge, acquisition)
+        points, values = climb(rng, judge, starts, region.mutate, _LOCAL_ROUNDS)
+        gain, process = math.exp(min(values[0], 700)), models.processes[0]
+        if gain * process.stretch(value)[0] < _LEAST_GAIN * span and models.feasible.any():
+            return None
+        stands_out = gain > process.noise or not models.feasible.any()
+        return self._first_new(points, _IDENTICAL if stands_out else _DISTINCT)
+
+    def _judge(
+        self, acquisition: Acquisition, points: Floats, *, widened: bool = False
+    ) -> tuple[Floats, Floats]:
+        genes = self._encoding.genes(points)
+        points = self._encoding.points(genes)
+        values = acquisition(points, widened=widened)
+        if admits := self._task.admits:
+            values[~admits(genes)] = -np.inf
+        return points, values
+
+    def _first_new(self, points: Floats, least_gap: float) -> Floats | None:
+        """The first point that is valid, and that far from all that are evaluated or pending."""
+        encoding, admits = self._encoding, self._task.admits
+        taken = np.vstack([self._points, self._pending])
+        for some in points[:1], points[1:]:
+            some = some[encoding.gaps(some, taken) > least_gap]
+            some = some[admits(encoding.genes(some))] if admits and len(some) else some
+            if len(some):
+                return np.asarray(some[0])
+        return None
