@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Iterable
+from itertools import islice
 
 MARKS = ".,"
 
@@ -40,10 +41,10 @@ def has_mark(cell: str) -> bool:
 
 
 def proven_marks(cells: Iterable[str]) -> list[str]:
-    """The decimal mark of each cell that is a number with one of them only."""
+    """The decimal mark of each cell that is a number with one of them only, up to 10,000 such."""
     marked = (cell for cell in cells if has_mark(cell) and type(cell) is not StoredNumber)
     fits = ([mark for mark in MARKS if _PATTERNS[mark].fullmatch(cell)] for cell in marked)
-    return [marks[0] for marks in fits if len(marks) == 1]
+    return list(islice((marks[0] for marks in fits if len(marks) == 1), 10_000))
 
 
 def suggests_thousands(cells: Collection[str]) -> bool:

@@ -273,6 +273,16 @@ def test_a_list_of_distances(load, form):
     assert tour.metric.table.tolist() == [[0, 1.5, 2], [3, 0, 4], [2, 4, 0]]
 
 
+def test_a_list_may_have_the_coordinates_of_both_ends(load):
+    tour = load("from,from lat,from lon,to,to lat,to lon,miles\na,1,2,b,3,4,7")
+    assert (tour([0, 1]), tour.unit) == (14, "miles")
+
+
+@pytest.mark.parametrize(("corner", "unit"), [("Drive (min)", "min"), ("Joe's", None), ("", None)])
+def test_the_corner_of_a_table_gives_its_unit(load, corner, unit):
+    assert load(corner + TABLE).unit == unit
+
+
 def test_a_route_avoids_the_roads_that_are_missing(load):
     table = ",a,b,c,d\na,inf,9,inf,9\nb,9,inf,9,1\nc,inf,9,inf,9\nd,9,1,9,inf"
     with pytest.warns(UserWarning, match="without a distance: 1, such as 'a' and 'c'"):
@@ -301,6 +311,7 @@ def test_other_faults_of_a_sheet(load, text, message):
     ("text", "message"),
     [
         ("name,x,y,Demand (kg),tw_start\na,1,2,3,8:00", r"ignores 'Demand \(kg\)', 'tw_start'"),
+        ("name,x,y,from,to\na,1,2,8:00,9:00", "ignores 'from', 'to'"),
         ("name,lat,lon\na,48,11\nb,0,0\nc,52,13", "line 3: 'b' is at 0, 0, far from all other"),
         ("name,x,y\na,691000,5334000\nb,0,0\nc,692000,5335000", "line 3: 'b' is at 0, 0"),
     ],

@@ -1,11 +1,12 @@
 """A route as a file: a spreadsheet, or a TSPLIB tour."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from gamete.files.cells import Dialect
 from gamete.files.writing import SUFFIXES, write_sheet
+from gamete.jit.arrays import Floats
 from gamete.problems.tours.distances import distance
 from gamete.problems.tours.instance import TourInstance
 
@@ -13,12 +14,18 @@ _LEG = "distance to next"
 
 
 class Columns(NamedTuple):
-    """The sheet that a tour was read from: a row for each stop, and the column of its name."""
+    """The sheet that a tour was read from: its titles, and a row for each stop.
+
+    Attributes:
+        named: The column of the names.
+        numbers: The values of the columns that were read as numbers.
+    """
 
     dialect: Dialect = Dialect()
     titles: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
     named: int | None = None
+    numbers: Mapping[int, Floats] = {}
 
 
 def choose_writer(tour: TourInstance, columns: Columns, path: Path) -> Callable[[Any], None]:
@@ -30,7 +37,7 @@ def choose_writer(tour: TourInstance, columns: Columns, path: Path) -> Callable[
 
 
 def _rows(tour: TourInstance, columns: Columns, solution: Any) -> Iterator[list[object]]:
-    order, titles = tour.visits(solution).tolist(), columns.titles
+    order, titles, numbers = tour.visits(solution).tolist(), columns.titles, columns.numbers
     leg_title = f"{_LEG} ({tour.unit})" if tour.unit else _LEG
     # A saved route that is solved again gets new figures in place of its old ones.
     was_saved = len(titles) > 3 and titles[3].startswith(_LEG)
@@ -47,7 +54,8 @@ def _rows(tour: TourInstance, columns: Columns, solution: Any) -> Iterator[list[
         name = str(tour.names[city] if tour.names else city + 1)
         is_last = stop == len(order) and not (tour.route.closed and stop > 1)
         leg = None if is_last else float(f"{distance(tour.metric, city, following):.15g}")
-        yield [stop, name, city, leg, *(columns.rows[city][at] for at in kept)]
+        others = [numbers[at][city] if at in numbers else columns.rows[city][at] for at in kept]
+        yield [stop, name, city, leg, *others]
 
 
 def _write_tsplib(path: Path, tour: TourInstance, solution: Any) -> None:

@@ -80,7 +80,8 @@ class EAX:
         population.scores[:] = math.nan
         parents = population.add_column("parent", 1, np.int64).reshape(-1)[count:]
         genes, scores = population.genes.view(np.int64), population.scores
-        rows = GenerationRows(genes, scores, np.zeros(2 * count), parents)
+        cost = np.zeros(2 * count) if task.goals.constraints else scores.reshape(-1)
+        rows = GenerationRows(genes, scores, cost, parents)
         phase = self._phase(context, rows, int(threads), restarts)
         context.batch.size = count
         return Search(
@@ -123,7 +124,7 @@ class EAX:
             vary=[vary],
             improve=[improve],
             update=[
-                constrained_cost.bind(rows.scores, scales, rows.cost),
+                *([constrained_cost.bind(rows.scores, scales, rows.cost)] if len(scales) else []),
                 replace_parents.bind(convergence, rows, network, members, edges),
                 advance_stage.bind(convergence, members, edges, int(restarts)),
             ],

@@ -12,7 +12,7 @@ from gamete.files.sheet import Sheet
 from gamete.files.table import Table
 from gamete.jit.arrays import Ints
 from gamete.problems.tours.sheets.stops import Stops, distances
-from gamete.problems.tours.sheets.titles import TIME_UNITS, columns_titled, unit_of
+from gamete.problems.tours.sheets.titles import TIME_UNITS, axes, columns_titled, unit_of
 from gamete.problems.tours.writing import Columns
 
 _WHICH = r"( (name|id|city|stop|place|location|node|address))?"
@@ -23,7 +23,9 @@ _MOST_STOPS = math.isqrt(MAX_CELLS) // 1000 * 1000
 
 
 def is_header(titles: list[str]) -> bool:
-    return len(titles) > 2 and bool(columns_titled(titles, _FROM) and columns_titled(titles, _TO))
+    """Beside one pair of coordinates, "from" and "to" are times, and not the ends of a leg."""
+    has_ends = columns_titled(titles, _FROM) and columns_titled(titles, _TO) and len(titles) > 2
+    return bool(has_ends) and sum(map(len, axes(titles).values())) != 2
 
 
 def read(sheet: Sheet, header_at: int) -> Stops:

@@ -9,7 +9,7 @@ import numpy as np
 from gamete.core import checks
 from gamete.core.errors import InputError
 from gamete.files.cells import SheetRow
-from gamete.files.numbers import StoredNumber, is_number
+from gamete.files.numbers import is_number
 from gamete.files.sheet import Sheet
 from gamete.files.table import HEADER_WITHIN, Table, find_header
 from gamete.jit.arrays import Floats
@@ -29,7 +29,7 @@ _UNSOLVED = (
     r".*\b(demands?|load|capacity|quantity|qty|pallets?|weight|volume|vehicles?|windows?|tw"
     r"|earliest|latest|deadline|due|ready|opens?|opening|closes?|closing|service (time|min\w*)"
     r"|(start|end|from|to) time|time (from|to|start|end|slot)|bedarf|menge|zeitfenster)\b.*"
-    r"|from|to|until"
+    r"|from|to|until|start|end|von|bis"
 )
 _FAR = 5  # Times the extent of the other stops.
 
@@ -100,14 +100,11 @@ def read(table: Table) -> Stops:
     names = [name or str(number) for number, name in enumerate(given, 1)]
     _warn_of_unsolved(table, named)
     _warn_of_zeros(table, points, on_globe, names)
-    kept = [row.cells.copy() for row in rows]
-    for column, values in zip(columns.values(), points.T.tolist(), strict=True):
-        for row, value in zip(kept, values, strict=True) if in_two else ():
-            row[column] = StoredNumber(value)
+    numbers = dict(zip(columns.values(), points.T, strict=True)) if in_two else {}
     return Stops(
         {"points": points, "names": names, "distance": "sphere" if on_globe else "euclidean"},
         unit_of(table.titles[column] for column in columns.values()),
-        Columns(sheet.dialect, table.titles, kept, named),
+        Columns(sheet.dialect, table.titles, [row.cells for row in rows], named, numbers),
     )
 
 

@@ -58,16 +58,15 @@ def _only_stops(sheets: list[Sheet]) -> tuple[Sheet, Stops]:
         cause = f"several sheets have stops: name one of {names} with --sheet"
         raise InputError.at(sheets[0].path, None, cause)
     (sheet,) = sheets
-    if table := places.find(sheet):
-        return sheet, places.read(table)
     header = find_header(sheet, distance_list.is_header)
     if header is not None:
         return sheet, distance_list.read(sheet, header)
-    return sheet, distance_table.read(sheet)
+    table = places.find(sheet)
+    return sheet, places.read(table) if table else distance_table.read(sheet)
 
 
 def _has_stops(sheet: Sheet) -> bool:
-    if places.find(sheet) or find_header(sheet, distance_list.is_header) is not None:
+    if find_header(sheet, distance_list.is_header) is not None or places.find(sheet):
         return True
     try:
         return len(distance_table.read(sheet).keywords["names"]) > 1

@@ -21,6 +21,7 @@ _UNITS = {
     "h": "h|hrs?|hours?",
     "s": "s|secs?|seconds?",
 }
+_LETTER = re.compile(r"[^\W\d_]")
 TIME_UNITS = ("min", "h", "s")
 
 
@@ -30,11 +31,16 @@ def plain(title: str) -> str:
 
 
 def _words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).lower()))
+    return " ".join(
+        re.findall(
+            r"[^\W_]+(?:['\u2019]s)?", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).lower()
+        )
+    )
 
 
 def columns_titled(titles: list[str], pattern: str) -> list[int]:
-    return [at for at, title in enumerate(titles[:1000]) if re.fullmatch(pattern, plain(title))]
+    worded = ((at, title) for at, title in enumerate(titles[:1000]) if _LETTER.search(title))
+    return [at for at, title in worded if re.fullmatch(pattern, plain(title))]
 
 
 def axes(titles: list[str]) -> dict[str, list[int]]:
