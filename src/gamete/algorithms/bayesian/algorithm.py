@@ -5,8 +5,8 @@ from dataclasses import KW_ONLY, dataclass, replace
 import numpy as np
 
 from gamete.algorithms.bayesian.limits import MAX_GENES, MAX_OBJECTIVES, modelled_genes
-from gamete.algorithms.bayesian.proposer import Proposer
 from gamete.algorithms.bayesian.observations import Observations, Proposals
+from gamete.algorithms.bayesian.proposer import Proposer
 from gamete.algorithms.ga import GA
 from gamete.algorithms.pareto.nsga2 import NSGA2
 from gamete.algorithms.protocol.composite import OWN, CompositeSearch, start_inner
@@ -17,7 +17,6 @@ from gamete.core.state import Context, Generators
 from gamete.jit.arrays import Floats, Words
 from gamete.jit.records import Record, record
 from gamete.jit.steps import Program
-from gamete.spaces.layout import Layout
 
 MAX_EVALUATIONS = 1000
 #: Room in the models for results from outside, beside their own evaluations.

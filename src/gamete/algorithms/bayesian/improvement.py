@@ -20,7 +20,9 @@ def log_improvement(means: Floats, deviations: Floats, best: float) -> Floats:
     return np.asarray(np.log(deviations) + np.where(z > 0, np.log(np.exp(tail) + np.abs(z)), tail))
 
 
-def log_chance(means: Floats, deviations: Floats, low: Floats | float, high: Floats | float) -> Floats:
+def log_chance(
+    means: Floats, deviations: Floats, low: Floats | float, high: Floats | float
+) -> Floats:
     """The logarithm of P(low <= y <= high)."""
     upper, lower = (high - means) / deviations, (means - low) / deviations
     nearer = log_ndtr(np.minimum(upper, lower))

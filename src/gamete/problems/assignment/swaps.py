@@ -20,8 +20,8 @@ class Swaps(NamedTuple):
         flows, distances: Two layers, the matrix and its transpose, or one if either is symmetric.
         diagonals: Those of the flows and of the distances.
         share: [i, s] is the cost that facility i would bear on site s, were no other to move.
-        banned: [i, s] is the turn until which facility i may not return to site s.
-        change, free_at: For each swap, what it adds to the cost, and the turn when it is allowed.
+        banned: [i, s] is the iteration until which facility i may not return to site s.
+        change, free_at: For each swap, what it adds to the cost, and the iteration when it is allowed.
         vectors: Scratch rows, each twice as long as a solution.
     """
 
@@ -135,14 +135,14 @@ def swap(swaps: Swaps, a: int, b: int) -> None:
 
 
 @inline
-def _offer(change: float, free_at: int, turn: int, aspiration: float) -> float:
-    # A swap that changes nothing is most often of two like facilities, and would waste every turn.
-    is_allowed = ((free_at <= turn) & (change != 0)) | (change < aspiration)
+def _offer(change: float, free_at: int, iteration: int, aspiration: float) -> float:
+    # A swap that changes nothing is most often of two like facilities, and wastes an iteration.
+    is_allowed = ((free_at <= iteration) & (change != 0)) | (change < aspiration)
     return change if is_allowed else np.inf
 
 
 @inline
-def best_swap(swaps: Swaps, turn: int, aspiration: float) -> tuple[int, int]:
+def best_swap(swaps: Swaps, iteration: int, aspiration: float) -> tuple[int, int]:
     """The place in the table of the best swap that is free or below `aspiration`, or (-1, -1)."""
     lowest = swaps.vectors[0, : len(swaps.sites)]
     for a in range(len(lowest)):
@@ -150,12 +150,15 @@ def best_swap(swaps: Swaps, turn: int, aspiration: float) -> tuple[int, int]:
     for gap in range(len(swaps.change)):
         changes, free_at = swaps.change[gap], swaps.free_at[gap]
         for a in range(len(lowest)):
-            lowest[a] = min(lowest[a], _offer(changes[a], free_at[a], turn, aspiration))
+            lowest[a] = min(lowest[a], _offer(changes[a], free_at[a], iteration, aspiration))
     best, least = -1, np.inf
     for a in range(len(lowest)):
         if lowest[a] < least:
             best, least = a, lowest[a]
     for gap in range(len(swaps.change) if best >= 0 else 0):
-        if _offer(swaps.change[gap, best], swaps.free_at[gap, best], turn, aspiration) == least:
+        if (
+            _offer(swaps.change[gap, best], swaps.free_at[gap, best], iteration, aspiration)
+            == least
+        ):
             return gap, best
     return -1, -1

@@ -96,26 +96,28 @@ def choose_block(
         if is_smaller and not table[_MEMBER, cycle] and below(stream, cycle, 2):
             seams += _flip(cycles, blocks, cycle)
 
-    fewest, listed, turn, give_up = 2**30, 0, 0, _PATIENCE
-    while turn < give_up:
+    fewest, listed, iteration, give_up = 2**30, 0, 0, _PATIENCE
+    while iteration < give_up:
         # No seam at all means every cycle, and the child would be parent B.
         if 0 < seams < fewest:
-            fewest, listed, give_up = seams, 0, turn + _PATIENCE
+            fewest, listed, give_up = seams, 0, iteration + _PATIENCE
             for cycle in range(count):
                 chosen[listed] = cycle
                 listed += table[_MEMBER, cycle]
-        turn += 1
+        iteration += 1
         best, least = -1, 2**30
         for cycle in range(count):
             change = wide(table[_CHANGE, cycle])
             # Only a cycle that touches the set may join it.
             if (change < least) & ((change < table[_ALONE, cycle]) | (table[_MEMBER, cycle] != 0)):
-                is_free = table[_TABU_UNTIL, cycle] < turn or seams + change < fewest
+                is_free = table[_TABU_UNTIL, cycle] < iteration or seams + change < fewest
                 if is_free and cycle != centre:
                     best, least = cycle, change
         if best >= 0:
             seams += _flip(cycles, blocks, best)
-            table[_TABU_UNTIL, best] = turn + 1 + below(stream, count + turn, _LONGEST_TABU)
+            table[_TABU_UNTIL, best] = (
+                iteration + 1 + below(stream, count + iteration, _LONGEST_TABU)
+            )
     return listed
 
 
