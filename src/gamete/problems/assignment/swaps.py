@@ -21,7 +21,7 @@ class Swaps(NamedTuple):
         diagonals: Those of the flows and of the distances.
         share: [i, s] is the cost that facility i would bear on site s, were no other to move.
         banned: [i, s] is the iteration until which facility i may not return to site s.
-        change, free_at: For each swap, what it adds to the cost, and the iteration when it is allowed.
+        change, free_at: For each swap, what it adds to the cost, and when it is allowed.
         vectors: Scratch rows, each twice as long as a solution.
     """
 
