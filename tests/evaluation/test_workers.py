@@ -252,7 +252,7 @@ def test_ctrl_c_keeps_calls_that_finished_behind_a_slow_one(asynchronous):
     def fitness(n):
         calls.append(n)
         if n == 7:
-            os.kill(os.getpid(), signal.SIGINT)
+            signal.raise_signal(signal.SIGINT)
         return released.wait() if n in (0, 7) else n
 
     with ThreadPoolExecutor(2) as threads:

@@ -1,7 +1,6 @@
 """A failure never wins and never hides, and no finished work is lost."""
 
 import math
-import os
 import signal
 import threading
 
@@ -126,7 +125,7 @@ def test_ctrl_c_reaches_an_endless_compiled_run_and_nothing_is_left_running():
     space = gm.Bits(50)
     gm.minimize(weighted_compiled, space, algorithm=TEN, max_evals=50)
     threads = threading.active_count()
-    timer = threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT))
+    timer = threading.Timer(0.5, signal.raise_signal, [signal.SIGINT])
     timer.start()
     with pytest.raises(gm.Interrupted) as caught:
         gm.minimize(weighted_compiled, space, algorithm=TEN, target=-1, max_time=60)
