@@ -48,7 +48,9 @@ def killed(path, tmp_path, monkeypatch):
 
     def copy(view):
         if view.evaluations <= 30:
-            shutil.copytree(path.parent, tmp_path / "killed", dirs_exist_ok=True)
+            shutil.copytree(
+                path.parent, tmp_path / "killed", copy_function=shutil.copy, dirs_exist_ok=True
+            )
 
     run(path, callback=copy, algorithm=gm.GA(10, elites=0), cache=False)
     return tmp_path / "killed" / "run"
@@ -93,7 +95,7 @@ def test_a_commit_that_was_cut_short_is_undone_only_in_a_readers_copy(path, tmp_
         assert any(before["run-journal"][:8])
         assert values(path) == expected
         assert files(path.parent) == before
-        shutil.copytree(path.parent, tmp_path / "killed")
+        shutil.copytree(path.parent, tmp_path / "killed", copy_function=shutil.copy)
     assert_same_run(run(tmp_path / "killed" / "run", max_evals=60), run(None, max_evals=60))
 
 

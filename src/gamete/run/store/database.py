@@ -5,7 +5,7 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -84,7 +84,8 @@ class Database:
             yield
             self.execute("COMMIT")
         finally:
-            with _explained(self.name):
+            # After Ctrl-C this may run when the connection has been closed.
+            with _explained(self.name), suppress(sqlite3.ProgrammingError):
                 self.connection.rollback()
 
     def execute(self, statement: str, *arguments: Any) -> list[Any]:

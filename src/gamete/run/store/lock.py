@@ -108,7 +108,9 @@ def _is_alive(owner: dict[str, Any], inode: int) -> bool | None:
             return None  # Another process has its number, or else the clock was set.
         if process.pid == os.getpid():
             return owner["token"] in _held
-        return bool(process.status() != psutil.STATUS_ZOMBIE)
+        if process.status() == psutil.STATUS_ZOMBIE:
+            return False
+        return None if owner["brief"] else True  # Ctrl-C may have kept a study from letting go.
     except psutil.NoSuchProcess:
         return False
     except psutil.AccessDenied:
