@@ -11,7 +11,7 @@ import numpy as np
 
 from gamete.core import checks
 from gamete.core.errors import InputError
-from gamete.files import delimited, workbook
+from gamete.files import delimited
 from gamete.files.cells import Dialect, SheetRow
 from gamete.files.numbers import (
     MARKS,
@@ -128,10 +128,17 @@ def read_sheets(path: Path, encoding: str | None = None) -> list[Sheet]:
     return sheets_in(path, read_bytes(path), encoding)
 
 
+def is_workbook(data: bytes) -> bool:
+    """Whether it starts as a ZIP archive or as an old Excel file does."""
+    return data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0"))
+
+
 def sheets_in(path: Path, data: bytes, encoding: str | None = None) -> list[Sheet]:
     """The same for a file that has been read."""
-    if workbook.is_workbook(data):
-        found = workbook.worksheets(path, data)
+    if is_workbook(data):
+        from gamete.files.workbook import worksheets  # Text needs no native library.
+
+        found = worksheets(path, data)
         sheets = [Sheet(path, rows, name=name) for name, rows in found.items()]
     else:
         sheets = [Sheet(path, *delimited.split(TextFile.decode(path, data, encoding)))]

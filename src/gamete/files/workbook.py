@@ -24,21 +24,16 @@ from gamete.files.numbers import StoredNumber
 MAX_UNPACKED_BYTES = 200_000_000
 MAX_WORKBOOK_CELLS = 10_000_000
 
-_ZIP, _XLS = b"PK\3\4", b"\xd0\xcf\x11\xe0"
 _DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError
 _XLSX_CELL = re.compile(rb' r="([A-Z]{1,3})([0-9]{1,9})"[^<>/]*+>')
 _ODS_TAG = re.compile(rb"<table:(?:covered-)?table-(row|cell)\b([^<>]*+)")
 _ODS_REPEATS = re.compile(rb'-repeated="([0-9]{1,12})')
 
 
-def is_workbook(data: bytes) -> bool:
-    return data.startswith((_ZIP, _XLS))
-
-
 def worksheets(path: Path, data: bytes) -> dict[str, list[SheetRow]]:
     """The rows that are not empty, for each worksheet that is not hidden."""
     try:
-        if data.startswith(_ZIP):
+        if data.startswith(b"PK"):
             _require_small(path, data)
         book = load_workbook(io.BytesIO(data))
         return {

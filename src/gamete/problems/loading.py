@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 from gamete.core import checks
 from gamete.core.errors import InputError
-from gamete.files.sheet import sheets_in
+from gamete.files.sheet import is_workbook, sheets_in
 from gamete.files.text import TextFile, read_bytes
-from gamete.files.workbook import is_workbook
 from gamete.problems.assignment import qaplib
 from gamete.problems.knapsack import orlibrary
 from gamete.problems.maxsat import dimacs
