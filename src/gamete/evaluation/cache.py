@@ -30,7 +30,7 @@ class Window(Record):
     count: int
 
 
-class Table(NamedTuple):
+class FingerprintTable(NamedTuple):
     """A ring of the latest fingerprints, chained by bucket from the newest to the oldest.
 
     An old entry needs no removal: a search stops when it reaches one outside the window.
@@ -42,11 +42,11 @@ class Table(NamedTuple):
     older: Ints
 
 
-def new_table(context: Context, capacity: int) -> Table:
+def new_table(context: Context, capacity: int) -> FingerprintTable:
     size = 1 << (capacity - 1).bit_length()
     prints = context.array("prints", (size, 2), np.uint64)
     newest, older = (context.array(name, size, np.int64) for name in ("newest", "older"))
-    return Table(context.record("window", Window()), prints, newest, older)
+    return FingerprintTable(context.record("window", Window()), prints, newest, older)
 
 
 class Lookup(NamedTuple):
@@ -110,12 +110,12 @@ def _in_pieces(lookup: Lookup, genes: Words) -> Iterator[tuple[slice, int]]:
 
 
 @inline
-def _bucket(table: Table, first: np.uint64) -> np.uint64:
+def _bucket(table: FingerprintTable, first: np.uint64) -> np.uint64:
     return first & np.uint64(len(table.newest) - 1)
 
 
 @routine
-def find(table: Table, first: np.uint64, second: np.uint64) -> int:
+def find(table: FingerprintTable, first: np.uint64, second: np.uint64) -> int:
     """The number of the newest entry with this fingerprint, or -1."""
     entry = table.newest[_bucket(table, first)] - 1
     while entry >= table.window.oldest:
@@ -127,7 +127,7 @@ def find(table: Table, first: np.uint64, second: np.uint64) -> int:
 
 
 @routine
-def insert(table: Table, first: np.uint64, second: np.uint64) -> int:
+def insert(table: FingerprintTable, first: np.uint64, second: np.uint64) -> int:
     """Add a fingerprint, in place of the oldest if the ring is full, and return its slot."""
     window, bucket = table.window, _bucket(table, first)
     slot = window.count & (len(table.older) - 1)
@@ -146,8 +146,8 @@ def _recall(
     batch: Batch,
     scores: Floats,
     status: Ints,
-    current: Table,
-    past: Table,
+    current: FingerprintTable,
+    past: FingerprintTable,
     kept: Floats,
 ) -> None:
     window = current.window
@@ -169,7 +169,12 @@ def _recall(
 
 @step
 def _remember(
-    batch: Batch, scores: Floats, status: Ints, current: Table, past: Table, kept: Floats
+    batch: Batch,
+    scores: Floats,
+    status: Ints,
+    current: FingerprintTable,
+    past: FingerprintTable,
+    kept: Floats,
 ) -> None:
     for row in range(batch.size):
         if status[row] == SCORED:
@@ -178,7 +183,9 @@ def _remember(
 
 
 @step
-def _serve(identity: Identity, table: Table, kept: Floats, lookup: Lookup, adds: int) -> None:
+def _serve(
+    identity: Identity, table: FingerprintTable, kept: Floats, lookup: Lookup, adds: int
+) -> None:
     for row in range(lookup.used.count):
         first, second = fingerprint(identity, lookup.genes[row])
         if adds:

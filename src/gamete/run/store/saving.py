@@ -54,7 +54,7 @@ class Checkpoint(NamedTuple):
     tail: list[Row]
 
 
-class Pending(Protocol):
+class StudySession(Protocol):
     """What a store needs of a study's session."""
 
     def pending(self) -> tuple[Ints, Words]: ...
@@ -99,7 +99,7 @@ class Store:
         self,
         engine: Engine,
         known: list[Evaluated],
-        session: Pending | None = None,
+        session: StudySession | None = None,
         *,
         is_recorded: bool,
     ) -> None:
