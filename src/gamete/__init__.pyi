@@ -53,5 +53,8 @@ from .spaces.orders import Permutation as Permutation
 from .spaces.orders import Subset as Subset
 from .spaces.sequence import Sequence as Sequence
 from .spaces.simplex import Simplex as Simplex
+from .spaces.tree.primitives import Primitive as Primitive
+from .spaces.tree.program import TreeProgram as TreeProgram
+from .spaces.tree.space import Tree as Tree
 
 __version__: str

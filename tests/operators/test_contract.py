@@ -31,10 +31,11 @@ SPACES = {
     "bit list": lambda n: gm.Sequence(gm.Bits(), 0, n),
     "real list": lambda n: gm.Sequence(gm.Real(1, 9, log=True), n // 2, n),
     "choice list": lambda n: gm.Sequence(gm.Choice(list("xyz")), 1, n),
+    "tree": lambda n: gm.Tree({"f": divmod, "g": abs}, ["x"], [gm.Real(0, 1)], max_size=n),
 }
 LISTS = {"bit list", "real list", "choice list"}
 NUMBERS = {"real", "fixed", "log", "stepped", "simplex", "integer", "log integer", "real list"}
-STRINGS = set(SPACES) - {"order", "subset"}
+STRINGS = set(SPACES) - {"order", "subset", "tree"}
 SERVED = {
     **dict.fromkeys([cx.OnePoint(), cx.TwoPoint(), cx.MultiPoint(20), cx.Uniform()], STRINGS),
     **dict.fromkeys([cx.TwoPoint(boundary="bit"), cx.Uniform(boundary="bit")], {"bits", "fields"}),  # noqa: RUF024
@@ -44,6 +45,8 @@ SERVED = {
     **{kind(): LISTS for kind in (cx.CutAndSplice, mu.Insert, mu.Delete)},
     **{k(): STRINGS | {"order"} for k in (mu.Inversion, mu.Transposition, mu.Swap, mu.Scramble)},
     **{kind(rate=0.6): NUMBERS for kind in (mu.Gaussian, mu.Polynomial, mu.Creep, mu.Boundary)},
+    **{kind(): {"tree"} for kind in (cx.Subtree, cx.SizeFair, mu.RandomSubtree, mu.Point)},
+    **{kind(): {"tree"} for kind in (mu.Hoist, mu.Shrink, mu.Constant)},
     mu.Differential(): NUMBERS - LISTS,
     mu.BitFlip(): {"bits", "fields", "bit list"},
     mu.FieldFlip(): {"bits", "fields"},

@@ -13,6 +13,7 @@ from gamete.spaces.choice import Choice
 from gamete.spaces.numbers import Integer, Real
 from gamete.spaces.orders import Permutation, Subset
 from gamete.spaces.space import Space
+from gamete.spaces.tree.space import Tree
 
 Operator = Variation | Callable[..., Any]
 #: "auto" suits the space, None does nothing, and a list applies in turn.
@@ -60,6 +61,16 @@ _register(Permutation, crossover.Order(), mutation.Inversion(0.3))
 _register(Subset, crossover.Deal(), mutation.Replace())
 default_crossover.register(sequence.Sequence, lambda space: crossover.CutAndSplice())
 strategy_mutation.register(Permutation, lambda space, share, for_reals: mutation.Inversion(share))
+
+
+def _tree_mutations(strength: float) -> Operators:
+    shares = {mutation.RandomSubtree: 2, mutation.Point: 2, mutation.Constant: 2}
+    shares |= {mutation.Hoist: 1, mutation.Shrink: 1}
+    return [kind(share * strength) for kind, share in shares.items()]
+
+
+_register(Tree, crossover.SizeFair(), _tree_mutations(0.05))
+strategy_mutation.register(Tree, lambda space, share, for_reals: _tree_mutations(0.2))
 
 
 @default_mutation.register

@@ -36,7 +36,7 @@ class Layout:
         self.is_numeric = isinstance(space, Space) and space.is_numeric
         self.words = sum(part.space.words for part in self.parts)
         self.size = sum(part.space.size for part in self.parts)
-        self.solution_bytes = sum(p.space.size * p.space.received_as(0).nbytes for p in self.parts)
+        self.solution_bytes = sum(map(_decoded_bytes, self.parts))
         self._paths = {part.path: index for index, part in enumerate(self.parts)}
 
     def draw(self, rng: np.random.Generator, out: Words) -> None:
@@ -163,6 +163,10 @@ class Decoder:
         return (
             _as_dict(parts, columns, [True] * len(parts)) if self._layout.is_named else columns[0]
         )
+
+
+def _decoded_bytes(part: Part) -> int:
+    return max(part.space.size, part.space.words) * part.space.received_as(0).nbytes
 
 
 def _restated(error: ValueError, opening: str) -> ValueError:

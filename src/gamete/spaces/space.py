@@ -91,8 +91,8 @@ class Space(ABC):
 
     def unpacker(self, rows: Rows, genes: Genes) -> tuple[list[Step], Array]:
         """Steps that decode the listed rows, and the buffer that they fill, one entry a row."""
-        buffer = aligned_zeros((len(rows.numbers), self.words), self.received_as)
-        return [_copy_out.bind(rows, genes, buffer)], buffer.reshape(-1, *self.shape)
+        steps, buffer = copied_rows(rows, genes, self.received_as)
+        return steps, buffer.reshape(-1, *self.shape)
 
     def solutions(self, buffer: Array) -> Iterable[Any]:
         """Each entry of a buffer as a plain fitness receives it: its own copy."""
@@ -122,6 +122,10 @@ class Space(ABC):
     def freedom(self) -> int:
         """How many axes of the unit box it has: the genes in `scale` that can vary."""
         return int((self.scale.low < self.scale.high).sum()) if self.scale else 0
+
+    def function_makers(self) -> list[Any]:
+        """What makes the programs in its solutions callable, if there are any."""
+        return []
 
     def alleles(self) -> Alleles | None:
         """The values of each gene, if any choice of one for each is a solution."""
@@ -166,6 +170,15 @@ class Space(ABC):
         """The keywords that make this space again, less any default."""
         return self.own_arguments() | ({"when": self.when} if self.when else {})
 
+    def stored_arguments(self) -> dict[str, Any]:
+        """What a store keeps of a built-in space. Of a function it keeps only the name."""
+        return self.arguments()
+
+    @classmethod
+    def from_stored(cls, arguments: dict[str, Any]) -> Self:
+        """The space, as far as it can be made from `stored_arguments`."""
+        return cls(**arguments)
+
     def __repr__(self) -> str:
         listed = ", ".join(f"{name}={checks.shown(v)}" for name, v in self.arguments().items())
         return f"{type(self).__name__}({listed})"
@@ -208,6 +221,12 @@ def require_all(holds: Array, values: Array, otherwise: str) -> None:
         gene = int(np.argmin(holds))
         where = f"gene {gene} is " if len(values) > 1 else "it is "
         raise ValueError(f"{where}{values[gene]}, {otherwise}")
+
+
+def copied_rows(rows: Rows, genes: Genes, kind: type[np.generic]) -> tuple[list[Step], Array]:
+    """An `unpacker` that leaves rows as they are stored."""
+    buffer = aligned_zeros((len(rows.numbers), genes.last - genes.first), kind)
+    return [_copy_out.bind(rows, genes, buffer)], buffer
 
 
 @step

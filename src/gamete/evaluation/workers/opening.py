@@ -14,6 +14,7 @@ from gamete.evaluation.workers.futures import ExecutorPool
 from gamete.evaluation.workers.messages import pack_fitness
 from gamete.evaluation.workers.pool import Pool
 from gamete.spaces.layout import Layout
+from gamete.spaces.tree.program import SharingFunctions
 
 MAX_WORKERS = 1024
 
@@ -31,6 +32,8 @@ def open_pool(
         layout.draw(np.random.default_rng(0), rows)
         fitness.filled(layout.solution(rows[0]), names, {})  # This refuses a misspelt gene.
         caller = caller._replace(fitness=Launcher(fitness, names, timeout))
+    elif makers := [maker for part in layout.parts for maker in part.space.function_makers()]:
+        caller = caller._replace(fitness=SharingFunctions(fitness, makers))
     dask = sys.modules.get("distributed")
     if dask and isinstance(workers, dask.Client):
         from gamete.evaluation.workers.cluster import ClusterPool

@@ -13,6 +13,7 @@ from gamete.operators.crossover.partially_mapped import PMX, pmx
 from gamete.operators.crossover.points import MultiPoint, OnePoint, TwoPoint, n_point
 from gamete.operators.crossover.sbx import SBX
 from gamete.operators.crossover.splicing import CutAndSplice, cut_and_splice
+from gamete.operators.crossover.trees import SizeFair, Subtree
 from gamete.operators.families import register_family
 
 __all__ = [
@@ -27,6 +28,8 @@ __all__ = [
     "MultiPoint",
     "OnePoint",
     "Order",
+    "SizeFair",
+    "Subtree",
     "TwoPoint",
     "Uniform",
     "cut_and_splice",

@@ -21,21 +21,27 @@ from gamete.operators.mutation.rearranging import (
 )
 from gamete.operators.mutation.replace import Replace
 from gamete.operators.mutation.reset import Reset
+from gamete.operators.mutation.trees import Constant, Hoist, Point, RandomSubtree, Shrink
 
 __all__ = [
     "BitFlip",
     "Boundary",
+    "Constant",
     "Creep",
     "Delete",
     "Differential",
     "FieldFlip",
     "Gaussian",
+    "Hoist",
     "Insert",
     "Inversion",
+    "Point",
     "Polynomial",
+    "RandomSubtree",
     "Replace",
     "Reset",
     "Scramble",
+    "Shrink",
     "Swap",
     "Transposition",
     "flip",

@@ -1,0 +1,1 @@
+"""Programs as trees (Koza, 1992), kept as rows in prefix order."""
