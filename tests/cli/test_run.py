@@ -82,7 +82,7 @@ def test_a_run_that_breaks_off_prints_the_best_so_far(study, error, status):
     source = f"n = iter(range(9))\ndef score(x):\n if next(n) == 4: raise {error}\n return 7, 1"
     study.with_name("beam_model.py").write_text(source)
     ended = gamete("run", study)
-    assert (ended.exit_code, ended.stdout.splitlines()[0]) == (status, "value: 7")
+    assert (ended.exit_code, ended.stdout.splitlines()[0]) == (status, "cost: 7")
 
 
 @pytest.mark.parametrize(

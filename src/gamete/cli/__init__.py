@@ -9,7 +9,7 @@ from gamete.cli.export import export
 from gamete.cli.report import report
 from gamete.cli.run import run
 from gamete.cli.solve import solve
-from gamete.cli.study import ask, status, tell
+from gamete.cli.study import add, amend, ask, status, tell
 
 app = typer.Typer(
     add_completion=False,
@@ -21,7 +21,8 @@ app = typer.Typer(
 app.command()(solve)
 app.command()(run)
 app.command()(ask)
-app.command(context_settings={"ignore_unknown_options": True})(tell)  # Outputs may be negative.
+for command in (tell, add, amend):
+    app.command(context_settings={"ignore_unknown_options": True})(command)  # As -1.5 is none.
 app.command()(status)
 app.command()(export)
 app.command()(report)

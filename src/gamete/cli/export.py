@@ -1,11 +1,10 @@
 """`gamete export`."""
 
-import csv
 import io
 import json
-import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
@@ -18,9 +17,9 @@ if TYPE_CHECKING:
     from gamete.run.store.reading import Contents
 
 #: Gives the rows afresh each time, so that a million of them need no memory.
-Rows = Callable[[], Iterable[dict[str, Any]]]
+Entries = Callable[[], Iterable[Mapping[str, Any]]]
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+_FORMATS = ("csv", "xlsx", "json")
 
 
 def export(
@@ -29,79 +28,96 @@ def export(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here.")
     ] = None,
     format: Annotated[
-        str | None, typer.Option(metavar="csv|json", help="Default: as the file ends, or csv.")
+        str | None, typer.Option(metavar="csv|xlsx|json", help="Default: as the file ends, or csv.")
     ] = None,
     best: Annotated[bool, typer.Option("--best", help="Only the best, or the front.")] = False,
 ) -> None:
-    """Write each evaluation in a store as CSV or JSON."""
+    """Write each evaluation and each pending trial of a store as CSV, a workbook or JSON."""
+    from gamete.files.writing import write_delimited, write_sheet
     from gamete.run.store.reading import Contents
+    from gamete.run.tables.writing import sheet_rows
 
     with reporting.refusing():
         form = (format or (output and output.suffix[1:]) or "csv").lower()
-        if form not in ("csv", "json"):
-            raise ValueError(f"the format must be csv or json, not {form!r}: give --format")
-        path = reporting.store_of(store)
-        rows, write = _rows(Contents(path), best), _write_csv if form == "csv" else _write_json
-        if output is None:
-            if form == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
-                sys.stdout.reconfigure(newline="")  # CSV ends its own lines.
-            write(rows, sys.stdout)
-            return
-        if os.access(output, os.F_OK) and (output.samefile(path) or output.samefile(store)):
+        if form not in _FORMATS:
+            raise ValueError(
+                f"the format must be csv or json, or xlsx, not {form!r}: give --format"
+            )
+        if form == "xlsx" and not (output and output.suffix.lower() == ".xlsx"):
+            raise ValueError("a workbook needs --output with a name that ends in .xlsx")
+        contents = Contents(path := reporting.store_of(store))
+        if output and output.exists() and (output.samefile(path) or output.samefile(store)):
             raise ValueError(f"{output}: --output would overwrite the study")
-        try:
-            with output.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-                write(rows, file)
-        except OSError as error:
-            raise ValueError(f"{output}: cannot be written: {error.strerror or error}") from None
+        entries = _entries(contents, best)
+        rows = sheet_rows(contents.layout, contents.goals.outputs, entries)
+        if output and form == "xlsx":
+            write_sheet(output, rows)
+        elif form == "json":
+            _write_text(output, partial(_write_json, entries()))
+        else:
+            _write_text(output, lambda file: write_delimited(file, map(_with_points, rows)))
 
 
-def _rows(contents: "Contents", best: bool) -> Rows:
-    if contents.has_records and not best:
-        return lambda: (record._asdict() for record in contents.records())
+def _entries(contents: "Contents", best: bool) -> Entries:
+    if not best and (contents.has_records or contents.settings["mode"] == "study"):
+        return partial(_records, contents, _corrections(contents))
     result = contents.result()
     if result is not None and not best:
         print("gamete: a batch or compiled run keeps only its best solutions", file=sys.stderr)
     return lambda: reporting.points(result) if result else []
 
 
-def _write_json(rows: Rows, file: TextIO) -> None:
+def _corrections(contents: "Contents") -> dict[int | None, Any]:
+    """The latest correction of each trial that has one."""
+    records = contents.records() if contents.settings["mode"] == "study" else ()
+    return {record.trial: record for record in records if record.replaces}
+
+
+def _records(contents: "Contents", corrections: dict[int | None, Any]) -> Iterator[dict[str, Any]]:
+    from gamete.cli.echo import named
+    from gamete.run.tables.genes import GeneColumns
+    from gamete.run.tables.titles import DONE, FAILED, PENDING
+
+    is_study, cells = contents.settings["mode"] == "study", GeneColumns(contents.layout).cells
+    for first in (record for record in contents.records() if not record.replaces):
+        record = corrections.get(first.trial, first)
+        entry: dict[str, Any] = {"number": first.number} | ({"id": first.trial} if is_study else {})
+        entry |= {"generation": first.generation, "status": FAILED if record.kind else DONE}
+        for name in ("solution", "outputs", "kind", "message", "seconds"):
+            entry[name] = getattr(record, name)
+        if first.origin:
+            entry["origin"] = first.origin
+        if record is not first:
+            old, new = cells(first.solution), cells(record.solution)
+            moved = {title: cell for title, cell in old.items() if cell != new.get(title)}
+            entry["first_told"] = named(moved | (first.outputs or {FAILED: first.message}))
+        yield entry
+    for trial, solution in contents.pending if is_study else ():
+        entry = {"number": None, "id": trial, "generation": None, "status": PENDING}
+        entry |= {"solution": solution, "outputs": {}}
+        yield entry | dict.fromkeys(("kind", "message", "seconds"))
+
+
+def _with_points(row: list[Any]) -> list[Any]:
+    """Programs take a column of 3 for integers, and one of 3.0 for reals."""
+    return [repr(x) if isinstance(x, float) and x.is_integer() else x for x in row]
+
+
+def _write_text(output: Path | None, write: Callable[[TextIO], None]) -> None:
+    if output is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(newline="")  # CSV ends its own lines.
+        write(sys.stdout)
+        return
+    try:
+        with output.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            write(file)
+    except OSError as error:
+        raise ValueError(f"{output}: cannot be written: {error.strerror or error}") from None
+
+
+def _write_json(entries: Iterable[Mapping[str, Any]], file: TextIO) -> None:
     file.write("[")
-    for index, row in enumerate(rows()):
-        file.write(f"{',' if index else ''}\n{json.dumps(plain(row))}")
+    for index, entry in enumerate(entries):
+        file.write(f"{',' if index else ''}\n{json.dumps(plain(entry))}")
     file.write("\n]\n")
-
-
-def _write_csv(rows: Rows, file: TextIO) -> None:
-    # Genes may be inactive and outputs may be absent, so a first pass finds the columns.
-    found = dict.fromkeys(key for row in rows() for key in _cells(row))
-    order = {"": 0, "gene": 1, "output": 2, "call": 3}
-    columns = sorted(found, key=lambda key: order[key[0]])
-    header: dict[tuple[str, str], str] = {}
-    for group, name in sorted(columns, key=lambda key: key[0] == "gene"):
-        header[group, name] = f"{group}.{name}" if name in header.values() else name
-    writer = csv.writer(file)
-    writer.writerow([_cell(header[key]) for key in columns])
-    for cells in map(_cells, rows()):
-        writer.writerow([_cell(cells.get(key)) for key in columns])
-
-
-def _cells(row: dict[str, Any]) -> dict[tuple[str, str], Any]:
-    from gamete.run.results.frames import flatten
-
-    groups: dict[str, dict[str, Any]] = {
-        "": {name: row[name] for name in ("number", "generation") if name in row},
-        "gene": flatten(row["solution"]),
-        "output": flatten(row["outputs"]),
-        "call": {name: row[name] for name in ("kind", "message", "seconds") if name in row},
-    }
-    return {(group, name): x for group, cells in groups.items() for name, x in cells.items()}
-
-
-def _cell(value: Any) -> Any:
-    """A value for a spreadsheet, which reads what follows an apostrophe as text."""
-    value = plain(value)
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False)
-    is_risky = isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS)
-    return f"'{value}" if is_risky else value

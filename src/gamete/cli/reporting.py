@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,11 +26,17 @@ def refusing() -> Iterator[None]:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        yield
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            yield
     except ValueError as error:
         cause = str(error).replace("accept_changes=True", "--accept-changes")
         print("gamete:", *cause.splitlines(), file=sys.stderr)
         raise typer.Exit(2) from None
+
+
+def _show_warning(message: object, *_: object, **__: object) -> None:
+    print("gamete:", *str(message).splitlines(), file=sys.stderr)
 
 
 def store_of(file: Path) -> Path:
@@ -61,9 +68,19 @@ def facts(result: "gm.Result") -> dict[str, Any]:
 
 
 def lines(result: "gm.Result") -> dict[str, str]:
-    summary = result.summary()
-    if "best" in summary:
+    summary, front = result.summary(), result.front
+    if len(front.objectives) == 1:
+        [name] = front.objectives
         summary["best"] = json.dumps(plain(result.best), ensure_ascii=False)  # In full.
+        limited = {
+            k: f"{v:.10g}" for k, v in result.outputs.items() if k in result._goals.constraints
+        }
+        outputs = {name: summary.pop("value")} | limited
+        summary = {f"output.{k}" if k in summary else k: v for k, v in outputs.items()} | summary
+    else:
+        answer = {name: summary.pop(name) for name in ("front", "knee")}
+        solution = json.dumps(plain(front.knee().solution), ensure_ascii=False)
+        summary = answer | {"knee's solution": solution} | summary
     if result.failures:
         summary["first failure"] = " ".join(result.failures[0].message.split())
     return summary

@@ -1,52 +1,136 @@
-"""`gamete ask`, `gamete tell` and `gamete status`."""
+"""`gamete ask`, `tell`, `add`, `amend` and `status`."""
 
-import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import gamete as gm
 from gamete.cli import reporting
-from gamete.evaluation.plain_data import read_outputs
+
+if TYPE_CHECKING:
+    from gamete.run.ask_tell.transaction import Change, Transaction
+
+_ID_HELP = "The trial's id."
 
 
 def ask(
     store: reporting.StoreFile,
     count: Annotated[int, typer.Option("--count", "-n", metavar="N", help="How many.")] = 1,
+    sheet: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Add all pending trials to this .xlsx or .csv file."),
+    ] = None,
 ) -> None:
     """Print new trials of a study, one JSON object a line. A study file's store is made if new."""
     with reporting.refusing():
-        trials = _study(store).ask(count)
-    for trial in trials:
-        reporting.show(trial._asdict(), as_json=True)
-    if len(trials) < count:
+        if sheet is None:
+            trials = _study(store).ask(count)
+            for trial in trials:
+                reporting.show(trial._asdict(), as_json=True)
+            found = len(trials)
+        else:
+            found = _ask_into(sheet, store, count)
+    if found < count:
         print("gamete: every other solution that was found is pending or told", file=sys.stderr)
+
+
+def _ask_into(sheet: Path, store: Path, count: int) -> int:
+    from gamete.cli.sheet_asking import ask_into
+    from gamete.run.ask_tell.transaction import transaction
+
+    with transaction(_study(store)) as study:
+        found = ask_into(sheet, study, count)
+    print(f"{sheet}: {found:,} new, {len(study.pending):,} pending")
+    return found
 
 
 def tell(
     store: reporting.StoreFile,
-    id: Annotated[int, typer.Argument(help="The trial's id.")],
+    id: Annotated[int | None, typer.Argument(help=_ID_HELP)] = None,
     outputs: Annotated[
         list[str] | None, typer.Argument(help="Numbers, NAME=NUMBER pairs, or a JSON object.")
     ] = None,
-    fail: Annotated[str | None, typer.Option(metavar="WHY", help="It gave no result.")] = None,
+    fail: Annotated[
+        str | None, typer.Option(metavar="WHY", help="It gave no result, or withdraw its result.")
+    ] = None,
+    sheet: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take every filled row of this sheet.")
+    ] = None,
 ) -> None:
-    """Report the result of a trial."""
+    """Report the result of a trial, or those in a sheet. Prints what it has understood."""
+    from gamete.cli import typed_results
+
     with reporting.refusing():
-        if (fail is None) == (not outputs):
+        if sheet is not None and id is None and fail is None:
+            _tell_from(sheet, store)
+        elif sheet is not None or id is None:
+            raise ValueError(f"{store}: give a trial's id and outputs, or else --sheet FILE")
+        elif (fail is None) == (not outputs):
             raise ValueError(f"{store}: give the outputs of trial {id}, or else --fail WHY")
-        study = _study(store)
+        else:
+            _change(store, lambda study: typed_results.told(study, id, outputs or [], fail))
+
+
+def _tell_from(sheet: Path, store: Path) -> None:
+    from gamete.cli.echo import make_and_describe
+    from gamete.cli.sheet_telling import SheetChanges
+    from gamete.run.ask_tell.transaction import transaction
+    from gamete.run.tables.reading import ResultTable
+
+    with transaction(_study(store)) as study:
         try:
-            if outputs:
-                study.tell(id, _parsed(outputs))
-            else:
-                study.fail(id, str(fail))
-        except gm.StoreError:
-            raise
+            read = SheetChanges(ResultTable.from_file(sheet, study.layout, study.goals), study)
+        except gm.InputError as error:
+            raise gm.InputError(f"{error}. Nothing was taken") from None
+        lines = make_and_describe(study, read.changes)
+    for remark in read.remarks:
+        print("gamete:", *remark.splitlines(), file=sys.stderr)
+    pending = len(study.pending.keys() - {change.id for change in read.changes})
+    counts = f"{len(lines):,} taken, {read.unchanged:,} told before, {pending:,} pending"
+    print(*lines, f"{sheet}: {counts}", sep="\n")
+
+
+def add(
+    store: reporting.StoreFile,
+    values: Annotated[
+        list[str], typer.Argument(help="NAME=VALUE for each gene and output, or a JSON object.")
+    ],
+) -> None:
+    """Record an experiment that was not asked for. Prints its id."""
+    from gamete.cli import typed_results
+
+    with reporting.refusing():
+        _change(store, lambda study: typed_results.added(study, store, values))
+
+
+def amend(
+    store: reporting.StoreFile,
+    id: Annotated[int, typer.Argument(help=_ID_HELP)],
+    values: Annotated[
+        list[str], typer.Argument(help="As for tell, and NAME=VALUE for a gene too.")
+    ],
+) -> None:
+    """Correct a trial's outputs, or give the settings that were really used. The rest stay."""
+    from gamete.cli import typed_results
+
+    with reporting.refusing():
+        _change(store, lambda study: typed_results.amended(study, store, id, values))
+
+
+def _change(store: Path, change_of: Callable[["Transaction"], "Change"]) -> None:
+    from gamete.cli.echo import make_and_describe
+    from gamete.run.ask_tell.transaction import transaction
+
+    with transaction(_study(store)) as study:
+        try:
+            change = change_of(study)
         except ValueError as error:
             raise ValueError(f"{store}: {error}") from None
+        [line] = make_and_describe(study, [change])
+    print(line)
 
 
 def status(store: reporting.StoreFile, as_json: reporting.AsJson = False) -> None:
@@ -80,28 +164,3 @@ def _study(file: Path) -> "gm.Study":
     study = StudyFile(file)
     with study.blaming(""):
         return gm.Study(study.space, objectives=study.objectives, **study.keywords)
-
-
-def _parsed(words: list[str]) -> Any:
-    try:
-        if words[0].lstrip().startswith("{") or not all("=" in word for word in words):
-            return read_outputs(" ".join(words))
-        pairs = [word.partition("=")[::2] for word in words]
-        if len(dict(pairs)) < len(pairs):
-            raise ValueError("a name is given twice")
-        return {name: _number_or_text(text) for name, text in pairs}
-    except ValueError as error:
-        raise ValueError(
-            f"{' '.join(words)!r} must be numbers such as 1.5, NAME=NUMBER pairs or a JSON object:"
-            f" {error}"
-        ) from None
-
-
-def _number_or_text(text: str) -> Any:
-    """Text is a note, which is refused later if its name is an objective's."""
-    if re.match(r"0\d|.*_", text):  # A label such as 007 or 1_2, which Python reads as a number.
-        return text
-    try:
-        return int(text) if text.isdecimal() else read_outputs(text)
-    except ValueError:
-        return text

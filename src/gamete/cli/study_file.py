@@ -19,6 +19,7 @@ from gamete.spaces.parts import MAX_DEPTH
 from gamete.spaces.space import Space
 
 _TABLES = ("space", "objectives", "constraints", "fitness", "algorithm", "run")
+_FITNESS = ("command", "template", "output", "keep_failed", "function")
 _NOT_IN_RUN = ("algorithm", "constraints", "repair", "valid", "callback", "accept_changes")
 _RUN = [name for name in Keywords.__annotations__ if name not in _NOT_IN_RUN] + ["scheduler"]
 #: Where each of an algorithm's settings finds its types. Any other table is a schedule.
@@ -51,6 +52,10 @@ class StudyFile:
         with self.blaming("[run]"):
             refuse_unknown(self.keywords, _RUN, "key")
             self.store: Path = path.parent / self.keywords.get("store", path.stem + ".gamete")
+            if "known" in self.keywords:
+                if not isinstance(known := self.keywords["known"], str):
+                    raise ValueError(f"known must name a sheet or a store, not {known!r}")
+                self.keywords["known"] = path.parent / known
         self.keywords["store"] = self.store
         self.keywords["constraints"] = {
             name: self._constraint(name, table) for name, table in tables["constraints"].items()
@@ -59,7 +64,7 @@ class StudyFile:
             self.keywords["algorithm"] = self._part(tables["algorithm"], "algorithm", "")
         self._fitness: dict[str, Any] = tables["fitness"]
         with self.blaming("[fitness]"):
-            refuse_unknown(self._fitness, ("command", "template", "output", "function"), "key")
+            refuse_unknown(self._fitness, _FITNESS, "key")
 
     @property
     def has_fitness(self) -> bool:

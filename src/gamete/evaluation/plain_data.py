@@ -4,8 +4,11 @@ import json
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from types import FunctionType
 from typing import Any
 
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _FORTRAN_EXPONENT = re.compile(r"(?<=[\d.])[dD](?=[-+]?\d)")
 
 
@@ -20,6 +23,18 @@ def plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     return plain(value.tolist()) if hasattr(value, "tolist") else str(value)
+
+
+def text_of(value: Any) -> str:
+    """What is kept of an object of no known kind."""
+    with suppress(Exception):
+        shown = sorted(map(repr, value)) if isinstance(value, set | frozenset) else value
+        return _ADDRESS.sub("", repr(shown))[:1000]
+    return f"<{type(value).__name__}>"
+
+
+def is_function(value: Any) -> bool:
+    return isinstance(getattr(value, "py_func", value), FunctionType)
 
 
 def read_outputs(text: str) -> Any:

@@ -47,9 +47,12 @@ class Table:
         """As `find`, for a column that must be there."""
         found = self.find(title)
         if found is None:
-            cause = f"no column is named {title!r}, only {checks.shown(self.titles)}"
-            raise self.sheet.error(self.header.line, cause)
+            raise self.lacking(title)
         return found
+
+    def lacking(self, title: str) -> InputError:
+        cause = f"no column is named {title!r}, only {checks.shown(self.titles)}"
+        return self.sheet.error(self.header.line, cause)
 
     def cells(self, column: int) -> list[str]:
         return [row.cells[column] for row in self.rows]

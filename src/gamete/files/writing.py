@@ -6,7 +6,8 @@ import math
 import numbers
 import shutil
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
@@ -28,19 +29,30 @@ def write_sheet(path: Path, rows: Rows, dialect: Dialect = _PLAIN) -> None:
     Raises:
         ValueError: It cannot be written. The message names the file and the cause.
     """
-    suffix, target = path.suffix.lower(), path.resolve()
-    if suffix not in SUFFIXES:
+    suffix = checked_suffix(path)
+    with replacing(path) as draft:
+        if suffix == ".xlsx":
+            draft.write_bytes(_as_workbook(rows, str(draft.parent)))
+        else:
+            # Without a byte-order mark, Excel does not read the text as UTF-8.
+            with draft.open("w", -1, "utf-8-sig", "backslashreplace", newline="") as file:
+                separator = "\t" if suffix == ".tsv" else dialect.separator
+                write_delimited(file, rows, Dialect(separator, dialect.decimal))
+
+
+def checked_suffix(path: Path) -> str:
+    if path.suffix.lower() not in SUFFIXES:
         raise ValueError(f"{path}: the name must end in one of {', '.join(SUFFIXES)}")
+    return path.suffix.lower()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which takes the place of `path` once it is whole."""
+    target = path.resolve()
     try:
         with tempfile.TemporaryDirectory(prefix=".gamete-", dir=target.parent) as folder:
-            draft = Path(folder, "sheet")
-            if suffix == ".xlsx":
-                draft.write_bytes(_as_workbook(rows, folder))
-            else:
-                # Without a byte-order mark, Excel does not read the text as UTF-8.
-                with draft.open("w", -1, "utf-8-sig", "backslashreplace", newline="") as file:
-                    separator = "\t" if suffix == ".tsv" else dialect.separator
-                    write_delimited(file, rows, Dialect(separator, dialect.decimal))
+            yield (draft := Path(folder, "sheet"))
             if target.exists():
                 target.open("r+b").close()  # A read-only file, or one open in Excel, is kept.
                 shutil.copymode(target, draft)
@@ -84,7 +96,7 @@ def _as_workbook(rows: Rows, folder: str) -> bytes:
                     continue
                 if isinstance(cell, bool):
                     failed = sheet.write_boolean(at, column, cell)
-                elif (value := _exact_number(cell)) is not None:
+                elif (value := exact_number(cell)) is not None:
                     failed = sheet.write_number(at, column, value)
                 else:
                     failed = sheet.write_string(at, column, _as_string(cell), None if at else bold)
@@ -102,7 +114,7 @@ def _as_string(cell: object) -> str:
     return f"{text} " if text.startswith("<r>") and text.endswith("</r>") else text
 
 
-def _exact_number(cell: object) -> _Exact | None:
+def exact_number(cell: object) -> _Exact | None:
     """None for a text, and for a number that a workbook cannot hold."""
     if isinstance(cell, numbers.Integral) and abs(int(cell)) > 10**15:
         return None

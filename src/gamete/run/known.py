@@ -1,8 +1,9 @@
 """Reading `known=`: results from elsewhere, in any form that it takes."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from gamete.core import checks
 from gamete.core.errors import FormError, warn
@@ -10,26 +11,28 @@ from gamete.core.goals import Goals
 from gamete.evaluation.log import KNOWN, Evaluated
 from gamete.evaluation.outputs import OutputReader
 from gamete.evaluation.replies import Reply
+from gamete.jit.arrays import Words
 from gamete.run.settings import Settings
+from gamete.run.tables import titles
 
-#: What names a result in a message, its solution, and its outputs or a failure's `Reply`.
-Given = tuple[str, Any, Any]
+if TYPE_CHECKING:
+    from gamete.run.tables.reading import ResultTable
+
+#: What names a result in a message, its reply, and its genes or else why it is outside the space.
+Given = tuple[str, Reply, Words | str]
+
+_SHEETS = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".gz", ".bz2", ".xz"}
 
 
 def read_known(settings: Settings) -> list[Evaluated]:
     """The results that lie in the space and pass `valid`. A warning counts the others."""
     results: list[Evaluated] = []
     outside: list[str] = []
-    for name, solution, outputs in _given(settings.given.get("known", ()), settings):
-        reply = outputs if isinstance(outputs, Reply) else read_reply(name, outputs, settings.goals)
-        try:
-            genes = settings.layout.pack(solution, name)
-            if settings.valid and not settings.admits(genes[None])[0]:
-                raise ValueError(f"{name} fails valid")
-        except FormError:
-            raise
-        except ValueError as error:
-            outside.append(str(error))
+    for name, reply, genes in _given(settings.given.get("known", ()), settings):
+        if isinstance(genes, str):
+            outside.append(genes)
+        elif settings.valid and not settings.admits(genes[None])[0]:
+            outside.append(f"{name} fails valid")
         else:
             results.append(Evaluated(-1, 0, genes.tobytes(), reply, KNOWN))
     if outside:
@@ -57,24 +60,79 @@ def wrong_result(name: str, error: ValueError) -> ValueError:
 
 def _given(known: Any, settings: Settings) -> Iterator[Given]:
     if isinstance(known, str | os.PathLike):
-        return _from_store(known)
+        read = _from_sheet if Path(known).suffix.lower() in _SHEETS else _from_store
+        return read(Path(known), settings)
+    if hasattr(known, "itertuples"):
+        return _from_frame(known, settings)
     if isinstance(known, Mapping) or not isinstance(known, Iterable):
         raise TypeError(
             "known must be a list of (solution, outputs), a DataFrame, or the path of a sheet or a"
             f" store, not {checks.shown(known)}"
         )
-    return _from_pairs(known)
+    return _from_pairs(known, settings)
 
 
-def _from_pairs(pairs: Iterable[Any]) -> Iterator[Given]:
+def _from_pairs(pairs: Iterable[Any], settings: Settings) -> Iterator[Given]:
     for index, pair in enumerate(pairs):
         if not isinstance(pair, tuple | list) or len(pair) != 2:
             raise TypeError(f"known[{index}] must be (solution, outputs), not {checks.shown(pair)}")
-        yield f"known[{index}]", pair[0], pair[1]
+        yield _checked(f"known[{index}]", pair[0], pair[1], settings)
 
 
-def _from_store(path: str | os.PathLike[str]) -> Iterator[Given]:
+def _from_store(path: Path, settings: Settings) -> Iterator[Given]:
     from gamete.run.store.reading import Contents
+    from gamete.run.tables.genes import GeneColumns
 
+    columns = GeneColumns(settings.layout)
     for number, (solution, outputs) in enumerate(Contents(path).results(), start=1):
-        yield f"result {number} of {path}", solution, outputs
+        name = f"result {number} of {path}"
+        yield _checked(name, columns.with_options(solution), outputs, settings)
+
+
+def _checked(name: str, solution: Any, outputs: Any, settings: Settings) -> Given:
+    reply = outputs if isinstance(outputs, Reply) else read_reply(name, outputs, settings.goals)
+    try:
+        return name, reply, settings.layout.pack(solution, name)
+    except FormError:
+        raise
+    except ValueError as error:
+        return name, reply, str(error)
+
+
+def _from_sheet(path: Path, settings: Settings) -> Iterator[Given]:
+    from gamete.run.tables.reading import ResultTable
+
+    rows = ResultTable.from_file(path, settings.layout, settings.goals)
+    count = len(settings.goals.outputs)
+    return _from_table(rows, lambda at: len(rows.empty_outputs(at)) == count)
+
+
+def _from_frame(frame: Any, settings: Settings) -> Iterator[Given]:
+    from gamete.run.tables.reading import ResultTable
+
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index()
+    values = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    rows = ResultTable.from_values(
+        Path("known"), list(frame.columns), values, settings.layout, settings.goals
+    )
+
+    def is_pending(at: int) -> bool:  # Any other NaN is a failure, as from a fitness.
+        return rows.cell(at, titles.STATUS) == titles.PENDING and bool(rows.empty_outputs(at))
+
+    return _from_table(rows, is_pending)
+
+
+def _from_table(rows: "ResultTable", is_pending: Callable[[int], bool]) -> Iterator[Given]:
+    from gamete.run.tables.gene_readers import OutsideError
+
+    rows.require_genes()
+    rows.require_outputs()
+    for at, row in enumerate(rows.table.rows):
+        if (failure := rows.failure(at)) or not is_pending(at):
+            reply = failure or Reply(rows.numbers(at), 0.0, extras=rows.notes(at) or None)
+            try:
+                genes: Words | str = rows.row_of_genes(at)
+            except OutsideError as error:
+                genes = str(error)
+            yield rows.table.sheet.place(row.line), reply, genes

@@ -94,3 +94,9 @@ class Items:
                 raise ValueError(f"{checks.shown(item)} is in it too often")
             taken[position] = None
         return np.fromiter(taken, np.int64, count)
+
+
+def items_of(space: object) -> Items | None:
+    """The options or items that a space's solutions are made of, if they are the user's own."""
+    items = getattr(getattr(space, "gene", space), "items", None)
+    return items if isinstance(items, Items) else None

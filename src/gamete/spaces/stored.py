@@ -17,6 +17,8 @@ class OutsideSpace(Space):
     A solution is the array of numbers that stood for it.
     """
 
+    is_numeric = False
+
     def __init__(
         self, name: str, arguments: dict[str, Any], words: int, dtype: str, when: When = None
     ) -> None:

@@ -11,17 +11,18 @@ def restart_with(
     engine: Engine,
     session: Session,
     results: list[Evaluated],
-    corrected: int,
+    corrected: list[int],
     pending: tuple[Ints, Words, int],
 ) -> None:
     """No search can unlearn a result, so a new one learns them all. Twice does no harm.
 
     Args:
-        corrected: The place in `results` of the one that has changed.
+        corrected: The places in `results` of those that have changed.
         pending: What `Session.inherit` takes.
     """
     state, counters = engine.context.state, engine.context.counters
-    engine.queue.evaluations.correct(results[corrected])
+    for place in corrected:
+        engine.queue.evaluations.correct(results[place])
     unused = Engine(engine.layout, engine.settings, None)
     Session(unused)
     blank = unused.context.state.arrays
@@ -32,5 +33,5 @@ def restart_with(
     session.inherit(*pending)
     outside.count(engine, results)
     outside.teach_anew(engine, results)
-    since = sum(result.origin != KNOWN for result in results[: corrected + 1])
+    since = sum(result.origin != KNOWN for result in results[: min(corrected) + 1])
     engine.recorder.history.correct(outside.costs_by_evaluation(engine, results), since)

@@ -22,6 +22,7 @@ from gamete.run.outside import take_in
 from gamete.run.results.result import Result
 from gamete.run.results.trial import Trial
 from gamete.run.settings import Keywords, Settings
+from gamete.run.store.rows import standing
 from gamete.run.unknown_names import refuse_unknown
 from gamete.spaces.layout import Decoder, Layout
 from gamete.spaces.parts import SearchSpace
@@ -114,7 +115,7 @@ class Study:
         genes = self._engine.layout.pack(solution, "solution")
         reply = self._reply("the added solution", outputs)
         with self._turn(writes=True):
-            return self._adopt(genes, reply, None)
+            return self._adopt(genes, reply, None, ADDED)
 
     def amend(self, id: int, outputs: Any, solution: Any = None) -> None:
         """Correct a told result. The best, the front and the search all follow.
@@ -129,9 +130,9 @@ class Study:
         genes = None if solution is None else self._engine.layout.pack(solution, "solution")
         with self._turn(writes=True):
             if not self._session.is_pending(trial):
-                self._correct(trial, reply, genes)
+                self._correct({trial: (reply, genes)})
             elif genes is not None:
-                self._adopt(genes, reply, trial)
+                self._adopt(genes, reply, trial, None)
             else:
                 raise ValueError(f"trial {trial} has no result to amend: use tell")
 
@@ -145,7 +146,7 @@ class Study:
             if self._session.is_pending(trial):
                 self._report(trial, reply)
             else:
-                self._correct(trial, reply, None)
+                self._correct({trial: (reply, None)})
 
     def pending(self) -> list[Trial]:
         """The trials that were asked for and not yet told, oldest first."""
@@ -175,28 +176,32 @@ class Study:
         self._backlog.forget(trial)
         self._session.tell(trial, reply)
 
-    def _adopt(self, genes: Words, reply: Reply, trial: int | None) -> int:
-        result = self._session.adopt(genes, reply, ADDED if trial is None else None, trial)
+    def _adopt(self, genes: Words, reply: Reply, trial: int | None, origin: str | None) -> int:
+        result = self._session.adopt(genes, reply, origin, trial)
         self._backlog.forget(result.id)
         if self._store:
             self._store.journal.add(result)
         return result.id
 
-    def _correct(self, trial: int, reply: Reply, genes: Words | None) -> None:
+    def _correct(self, changes: Mapping[int, tuple[Reply, Words | None]]) -> None:
+        """Give told trials other replies, and maybe other genes. It must come first in a turn."""
         log = self._engine.queue.evaluations
-        if not 0 <= trial < self._session.issued:
-            raise ValueError(f"id {trial} is unknown, as nobody asked for it")
+        for trial in changes:
+            if not 0 <= trial < self._session.issued:
+                raise ValueError(f"id {trial} is unknown, as nobody asked for it")
         if not (self._store or log.is_whole):
             raise ValueError("a study this long can be corrected only if it has a store")
-        results = self._store.results() if self._store else list(log.so_far())
-        place = [result.id for result in results].index(trial)
-        told = results[place]
-        used = told.genes if genes is None else genes.tobytes()
-        results[place] = told._replace(genes=used, reply=reply)
+        results = list(standing(self._store.rows(), is_study=True) if self._store else log.so_far())
+        places = [at for at, result in enumerate(results) if result.id in changes]
+        for place in places:
+            reply, genes = changes[results[place].id]
+            used = results[place].genes if genes is None else genes.tobytes()
+            results[place] = results[place]._replace(genes=used, reply=reply)
         pending = *self._session.pending(), self._session.issued
-        restart = partial(restart_with, self._engine, self._session, results, place, pending)
+        restart = partial(restart_with, self._engine, self._session, results, places, pending)
         if self._store:
-            self._store.correct(results[place])
+            for place in places:
+                self._store.correct(results[place])
             restart()
         else:
             self._unfinished = restart

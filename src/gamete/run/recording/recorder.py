@@ -110,7 +110,7 @@ class RunRecorder:
         excesses = goals.excesses(best.scores, best.outputs)
         horizon = counters.horizon_evaluations
         return Result(
-            front=Front(goals.objectives, solutions, values, others),
+            front=Front(goals.objectives, solutions, values, others, layout),
             feasible=not math.isnan(counters.best),
             violations=Violations(zip(goals.constraints, excesses, strict=True)),
             evaluations=counters.evaluations + self._queue.entries.in_flight.calls,
@@ -127,6 +127,7 @@ class RunRecorder:
             trace=self._trace.trace(),
             algorithm=self._search.algorithm,
             layout=layout,
+            _goals=goals,
             _recipe=self.recipe,
             _outputs=_named(goals.outputs, best.outputs.tolist()) | extras.of(best.genes),
             _hall_of_fame=self.solutions.top(),

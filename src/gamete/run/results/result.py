@@ -13,9 +13,12 @@ import numpy as np
 
 from gamete.algorithms.protocol.search import Algorithm
 from gamete.core import checks
+from gamete.core.errors import warn
+from gamete.core.goals import Goals
 from gamete.evaluation.failures import Failure
-from gamete.evaluation.log import Evaluated
+from gamete.evaluation.log import KNOWN, Evaluated
 from gamete.jit.arrays import Floats, Words
+from gamete.run.results.frames import data_frame
 from gamete.run.results.front import Front, Point
 from gamete.run.results.history import History
 from gamete.run.results.pictures import pictures
@@ -23,6 +26,7 @@ from gamete.run.results.trace import Trace
 from gamete.spaces.layout import Layout
 
 if TYPE_CHECKING:
+    import pandas
     from matplotlib.axes import Axes
 
 Picture = Literal["progress", "front", "tour", "diversity", "rates"]
@@ -83,6 +87,7 @@ class Result:
     trace: Trace
     algorithm: Algorithm
     layout: Layout
+    _goals: Goals
     _recipe: dict[str, str]
     _outputs: dict[str, Any]
     _hall_of_fame: tuple[Words, Floats] = field(repr=False)
@@ -113,6 +118,42 @@ class Result:
         count = checks.whole("k", k, 1, MAX_TOP)
         genes, values = self._hall_of_fame[0][:count], self._hall_of_fame[1][:count]
         return list(map(Point, self.layout.decode(genes).solutions(), values.tolist()))
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """One row for each recorded evaluation, as corrected, and for each known result.
+
+        It has the `id`, the `generation`, the genes, the outputs, the `status`, and a failure's
+        `kind` and `message`. `known=` takes it back. If some were not recorded, it warns.
+        """
+        from gamete.run.tables.writing import entries_of, frame_columns
+
+        entries = list(entries_of(self.layout, self._goals, self._evaluations))
+        recorded = sum(entry.get("origin") != KNOWN for entry in entries)
+        in_flight = self.concurrency * (self.stop_reason in ("interrupted", "error"))
+        if recorded + in_flight < self.evaluations:
+            warn(
+                f"only {recorded:,} of the {self.evaluations:,} evaluations were recorded, since"
+                " the log in memory is limited. Give store= to keep every call of a fitness that is"
+                " neither compiled nor a batch"
+            )
+        return data_frame(frame_columns(self.layout, self._goals.outputs, entries))
+
+    def importances(self, objective: str | None = None) -> dict[str, float]:
+        """How much each gene matters, as shares that sum to 1, the largest first.
+
+        A share is the variance that a gene causes, alone or with others, in a model of the
+        recorded evaluations, as all genes vary evenly over the space.
+
+        Args:
+            objective: The name of an objective or a constraint. By default, the mean over the
+                objectives.
+        """
+        from gamete.run.results.importances import importances
+
+        names = self._goals.names
+        chosen = self.front.objectives if objective is None else [objective]
+        columns = [names.index(checks.one_of("objective", name, names)) for name in chosen]
+        return importances(self.layout, self._evaluations, columns)
 
     def summary(self) -> dict[str, str]:
         """The few facts that a person wants first."""

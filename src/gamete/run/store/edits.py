@@ -4,9 +4,10 @@ import json
 import re
 from typing import Any
 
+from gamete.evaluation.plain_data import is_function
 from gamete.run.settings import Settings
 from gamete.run.store.encoding import encode
-from gamete.run.store.first_digest import is_function, source_digest
+from gamete.run.store.first_digest import source_digest
 from gamete.run.store.reach import ARROW, Reach
 
 _LISTED = 3

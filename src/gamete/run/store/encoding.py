@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 import gamete
+from gamete.evaluation.plain_data import is_function, text_of
 from gamete.operators.families import FAMILIES, family_of
-from gamete.run.store.first_digest import is_function
-from gamete.run.store.outputs import BUILDERS, text_of
+from gamete.run.store.outputs import BUILDERS
 from gamete.spaces.space import Space
 from gamete.spaces.stored import space_from, stored_form
 

@@ -12,12 +12,9 @@ import numpy as np
 
 from gamete.evaluation.command.command import Command
 from gamete.evaluation.evaluators.choice import CompiledFitness
+from gamete.evaluation.plain_data import is_function
 from gamete.run.store.ownership import SCRIPTS
 from gamete.run.store.source_text import source_text
-
-
-def is_function(value: Any) -> bool:
-    return isinstance(getattr(value, "py_func", value), FunctionType)
 
 
 def source_digest(fitness: Any) -> str:

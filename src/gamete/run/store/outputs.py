@@ -12,7 +12,6 @@ import fractions
 import importlib
 import math
 import pathlib
-import re
 import types
 import uuid
 import zoneinfo
@@ -23,18 +22,10 @@ from typing import Any
 import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
+from gamete.evaluation.plain_data import text_of
 from gamete.run.store import pandas_outputs
 
 MAX_DEPTH, MAX_CONTAINERS = 60, 1_000_000
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
-
-
-def text_of(value: Any) -> str:
-    """What is kept of an object of no known kind."""
-    with suppress(Exception):
-        shown = sorted(map(repr, value)) if isinstance(value, set | frozenset) else value
-        return _ADDRESS.sub("", repr(shown))[:1000]
-    return f"<{type(value).__name__}>"
 
 
 def encode_outputs(outputs: Any) -> Any:

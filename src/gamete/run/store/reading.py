@@ -39,7 +39,7 @@ class Evaluation(NamedTuple):
     Attributes:
         kind, message: Those of a `Failure`, or else None.
         trial: Its id in a study.
-        origin: "known" or "added" for a result that the run did not ask for.
+        origin: "known", "added" or "added from SHEET" for a result that the run did not ask for.
         replaces: For a correction, the number of the record that it corrects.
     """
 
@@ -174,13 +174,14 @@ class Contents:
         return StoredResult(
             **{name: summary[name] for name in (*counts, "feasible", "stop_reason")},
             **{name: settings[name] for name in ("seed", "concurrency", "algorithm")},
-            front=Front(goals.objectives, solutions, values[:size], summary["extras"]),
+            front=Front(goals.objectives, solutions, values[:size], summary["extras"], self.layout),
             violations=Violations(summary["excesses"].items()),
             horizon=int(horizon) if horizon < math.inf else None,
             failures=self.failures,
             history=History(**history, objectives=tuple(goals.objectives)),
             trace=self._trace(),
             layout=self.layout,
+            _goals=goals,
             _recipe=summary.get("recipe", {}),
             _outputs=summary["outputs"],
             _hall_of_fame=(genes, values[:, 0]),

@@ -161,9 +161,9 @@ class Store:
             self._revision = None
             raise
 
-    def results(self) -> list[Evaluated]:
-        """During a turn that writes: a study's results."""
-        return list(standing(all_rows(self._database), is_study=True))
+    def rows(self) -> list[Row]:
+        """During a turn that writes: the results and corrections that were there before it."""
+        return all_rows(self._database)
 
     def correct(self, result: Evaluated) -> None:
         """During a turn that writes: add a correction. What was told before stays."""
