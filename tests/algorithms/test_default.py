@@ -16,14 +16,14 @@ MIXED = {"x": REALS, "kind": gm.Choice(list("abc"))}
     [
         (REALS, {}, "Portfolio"),
         (REALS, {"horizon": 40}, "Bayesian"),
-        (REALS, {"max_generations": 9}, "CMAES"),
-        (REALS, {"patience": 9}, "CMAES"),
-        (REALS, {"noisy": True}, "CMAES"),
+        (REALS, {"max_generations": 9}, "Portfolio"),
+        (REALS, {"patience": 9}, "Portfolio"),
+        (REALS, {"noisy": True}, "Portfolio"),
         (REALS, {"dynamic": True}, "GA"),
         (gm.Real(0, 1, shape=101), {}, "CMAES"),
-        (gm.Integer(0, 9, shape=5), {}, "Screened"),
-        (MIXED, {}, "Screened"),
-        (MIXED, {"horizon": 100_000}, "GA"),
+        (gm.Integer(0, 9, shape=5), {}, "Portfolio"),
+        (MIXED, {}, "Portfolio"),
+        ({"n": gm.Integer(0, 9), "kind": MIXED["kind"]}, {}, "Screened"),
         (gm.Bits(50), {}, "LinkageGA"),
         (gm.Bits(50), {"constraints": {"b": gm.AtMost(1)}}, "GA"),
         (gm.Permutation(50), {}, "GA"),
@@ -141,7 +141,7 @@ def test_a_callback_sees_real_members_when_a_screened_search_restarts():
     def check(view):
         assert view.values.tolist() == view.population.tolist()
 
-    r = gm.minimize(float, gm.Integer(5, 60), callback=check, seed=1)
+    r = gm.minimize(float, gm.Choice(range(5, 61)), callback=check, seed=1)
     assert r.cache_hits > r.algorithm.patience
 
 

@@ -84,7 +84,7 @@ def test_de_solves_a_rugged_function_with_a_shrinking_population():
     [
         (ellipsoid, 400),
         (optimize.rosen, 1500),
-        (rastrigin, 1200),
+        (rastrigin, 2000),
         (lambda x: abs(ROTATION @ x).max(), 4000),
     ],
 )

@@ -110,14 +110,18 @@ def relocate(box: Box, row: Words, point: Floats, scratch: Words) -> bool:
         placed, given = scratch[box.columns[first] :], row[box.columns[first] :]
         for index in range(last - first):
             changes |= placed[index] ^ given[index]
-    if not changes:
-        return False
+    if changes:
+        locate(box, row, point)
+    return bool(changes)
+
+
+@routine
+def locate(box: Box, row: Words, point: Floats) -> None:
+    """Write a point that gives this row."""
     for axis in range(len(point)):
         word = np.uint64(row[box.columns[axis]])
         value = float(word.view(np.int64)) if box.whole[axis] else float(word.view(np.float64))
-        if box.log[axis]:
-            value = math.log(value + box.offset[axis])
-        point[axis] = min(max((value - box.low[axis]) / (box.width[axis] + 5e-324), 0.0), 1.0)
+        point[axis] = _coordinate(box, axis, value)
     for simplex in range(len(box.simplexes)):
         # Any multiple of the weights gives the same solution. This one is well inside the box.
         weights, largest = point[box.simplexes[simplex, 0] : box.simplexes[simplex, 1]], 0.0
@@ -125,4 +129,32 @@ def relocate(box: Box, row: Words, point: Floats, scratch: Words) -> bool:
             largest = max(largest, weight)
         for index in range(len(weights)):
             weights[index] *= 0.7 / largest
-    return True
+
+
+@inline
+def _coordinate(box: Box, axis: int, value: float) -> float:
+    if box.log[axis]:
+        value = math.log(value + box.offset[axis])
+    return float(min(max((value - box.low[axis]) / (box.width[axis] + 5e-324), 0.0), 1.0))
+
+
+@routine
+def round_whole_axes(box: Box, point: Floats) -> None:
+    """Move a point to where its whole genes truly lie."""
+    for axis in range(len(point)):
+        if box.whole[axis]:
+            value = box.low[axis] + point[axis] * box.width[axis]
+            value = np.rint(math.exp(value) - box.offset[axis] if box.log[axis] else value)
+            low, high = np.uint64(box.lowest[axis]), np.uint64(box.highest[axis])
+            value = min(max(value, float(low.view(np.int64))), float(high.view(np.int64)))
+            point[axis] = _coordinate(box, axis, value)
+
+
+def own_sizes(box: Box, point: Floats) -> Floats:
+    """For each axis, the distance over which the gene changes by about its own size."""
+    values = np.abs(box.low + point * box.width)
+    if (is_signed := (box.low < 0) & ~box.log).any():  # Such a gene may be near 0 by chance.
+        values = np.where(is_signed, np.maximum(values, 0.3 * np.median(values[is_signed])), values)
+    is_zero = values <= 1e-15 * box.width
+    values[is_zero] = max(1.0, values[~box.log].max(initial=0))
+    return np.asarray(np.where(box.log, 2.0, values) / (box.width + 1e-300))

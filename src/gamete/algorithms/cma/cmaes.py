@@ -37,7 +37,7 @@ class CMAES:
     A run that has converged starts again at a random point, with twice the population.
 
     Args:
-        population: Candidates a generation, at first. Default: 4 + 3·ln(genes).
+        population: Candidates a generation, at first. Default: 4 + 3·ln(genes), or `concurrency`.
         sigma: The first step size, as a share of each gene's range.
         diagonal: Learn only the scales, in time linear in the genes. Default: from 200 genes.
     """
@@ -57,7 +57,7 @@ class CMAES:
     def start(self, task: Task, context: Context) -> Search:
         box = box_for(self, task)
         axes, known, batch = len(box.columns), len(task.initial), context.batch
-        size = int(self.population or default_size(axes))
+        size = int(self.population or max(default_size(axes), task.concurrency))
         diagonal = axes >= _DIAGONAL_FROM if self.diagonal is None else bool(self.diagonal)
         if not diagonal and axes > MAX_FULL_AXES:
             raise ValueError(f"diagonal=False takes at most {MAX_FULL_AXES} genes, not {axes}")

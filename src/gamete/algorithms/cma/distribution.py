@@ -100,16 +100,31 @@ def new_distribution(context: Context, box: Box, capacity: int, diagonal: bool) 
 @routine
 def begin(state: Distribution, size: int, sigma: float) -> None:
     """Start a run with C = I. The caller sets the mean."""
-    strategy, axes, weights = state.strategy, len(state.mean), state.weights
+    strategy, axes = state.strategy, len(state.mean)
     diagonal = len(state.factor) < axes
+    strategy.size, strategy.sigma = size, sigma
+    # The diagonal form has fewer numbers to learn, and so learns faster (Ros and Hansen, 2008).
+    set_rates(state, (axes + 2) / 3 if diagonal else 1.0)
+    strategy.age = strategy.factored_at = strategy.advanced_at = 0
+    strategy.calm = strategy.finished = 0
+    strategy.lowest = strategy.lowest_median = math.inf
+    for axis in range(axes):
+        state.path_c[axis] = state.path_sigma[axis] = 0.0
+        for row in range(len(state.factor)):
+            state.covariance[row, axis] = state.factor[row, axis] = diagonal or row == axis
+
+
+@routine
+def set_rates(state: Distribution, haste: float) -> None:
+    """Set the weights and the learning rates. Those of C are `haste` times the usual ones."""
+    strategy, axes, weights = state.strategy, len(state.mean), state.weights
+    size = strategy.size
     above = above_squares = below = below_squares = 0.0
     for rank in range(size):
         weight = weights[rank] = math.log((size + 1) / 2 / (rank + 1))  # (49)
         above, above_squares = above + max(weight, 0.0), above_squares + max(weight, 0.0) ** 2
         below, below_squares = below - min(weight, 0.0), below_squares + min(weight, 0.0) ** 2
     mu_eff = above * above / above_squares
-    # The diagonal form has fewer numbers to learn, and so learns faster (Ros and Hansen, 2008).
-    haste = (axes + 2) / 3 if diagonal else 1.0
     c_1 = min(1.0, haste * 2 / ((axes + 1.3) ** 2 + mu_eff))  # (57)
     c_mu = min(1 - c_1, haste * 2 * (mu_eff - 1.75 + 1 / mu_eff) / ((axes + 2) ** 2 + mu_eff))
     negative = min(  # (50) to (52)
@@ -119,17 +134,9 @@ def begin(state: Distribution, size: int, sigma: float) -> None:
     )
     for rank in range(size):
         weights[rank] *= 1 / above if weights[rank] >= 0 else negative / below  # (53)
-    strategy.size, strategy.sigma, strategy.mu_eff = size, sigma, mu_eff
-    strategy.c_1, strategy.c_mu = c_1, c_mu
+    strategy.c_1, strategy.c_mu, strategy.mu_eff = c_1, c_mu, mu_eff
     strategy.c_sigma = (mu_eff + 2) / (axes + mu_eff + 3)
     strategy.c_c = (4 + mu_eff / axes) / (axes + 4 + 2 * mu_eff / axes)  # (56)
-    strategy.age = strategy.factored_at = strategy.advanced_at = 0
-    strategy.calm = strategy.finished = 0
-    strategy.lowest = strategy.lowest_median = math.inf
-    for axis in range(axes):
-        state.path_c[axis] = state.path_sigma[axis] = 0.0
-        for row in range(len(state.factor)):
-            state.covariance[row, axis] = state.factor[row, axis] = diagonal or row == axis
 
 
 @arithmetic

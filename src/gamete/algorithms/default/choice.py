@@ -20,5 +20,5 @@ def _without_models(task: Task, horizon: float, generational: bool) -> Algorithm
     if task.goals.count > 1:
         return for_several_objectives(task, horizon, generational)
     if any(part.space.scale for part in task.layout.parts):
-        return for_numbers(task, horizon, generational)
+        return for_numbers(task, horizon)
     return for_discrete(task, horizon, generational)

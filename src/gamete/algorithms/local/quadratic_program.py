@@ -13,6 +13,8 @@ def solve(
     None if there is no such step. It is solved as a least-distance problem, by non-negative least
     squares (Lawson and Hanson, 1974, chapter 23).
     """
+    if not np.isfinite(hessian).all():
+        return None
     values, axes = np.linalg.eigh(hessian)
     root = axes / np.sqrt(np.maximum(values, values[-1] * 1e-15))  # root·rootᵀ is H's inverse.
     free = -root @ (gradient @ root)

@@ -8,8 +8,8 @@ from gamete.jit.records import Record, record
 
 #: A round of differences costs far more than a trial, so the line is searched quite closely.
 _WORTHWHILE = 0.02
-_MOST_ROUNDS = 8
-_MOST_AT_ONCE = 16
+_MOST_ROUNDS = 6
+_MOST_AT_ONCE = 6
 
 
 @record
@@ -24,14 +24,16 @@ class Progress(Record):
 class LineSearch:
     """Each round tries one length, or with more workers several around it."""
 
-    def __init__(self, context: Context, concurrency: int, outputs: int) -> None:
+    def __init__(self, context: Context, concurrency: int, kept: int, only_shorter: bool) -> None:
+        """`kept` is how many numbers the caller keeps with each trial."""
         ranks = np.arange(1, min(concurrency, _MOST_AT_ONCE) + 1)
         self._factors = 1.7 ** (ranks // 2 * (-1.0) ** (ranks + 1))
-        if outputs > 1:  # A longer step may have more merit, and leave the constraints far behind.
+        if only_shorter:  # A longer step may have more merit, and leave the constraints far behind.
             self._factors = 0.6 ** (ranks - 1.0)
         self._progress = context.record("progress", Progress())
-        # Each row is a length, the change in merit, and the scores.
-        self._tried = context.array("tried", (_MOST_ROUNDS * len(ranks), 2 + outputs))
+        # Each row is a length, the change in merit, and the caller's numbers.
+        self._tried = context.array("tried", (_MOST_ROUNDS * len(ranks), 2 + kept))
+        self.width = len(ranks)
 
     def begin(self, length: float, slope: float, shortest: float, rounds: int) -> None:
         """Start from `length`. Once something is gained, stop after `rounds` in all."""
@@ -39,16 +41,12 @@ class LineSearch:
         progress.length, progress.slope, progress.shortest = length, slope, shortest
         progress.rounds, progress.rounds_wanted = 0, rounds if len(self._factors) < 4 else 1
 
-    @property
-    def rounds(self) -> int:
-        return self._progress.rounds
-
     def lengths(self) -> Floats:
         return np.asarray(self._progress.length * self._factors)
 
-    def learn(self, changes: Floats, scores: Floats) -> bool:
+    def learn(self, changes: Floats, kept: Floats) -> bool:
         """Take in a round. False once the search is over."""
-        progress, rows = self._progress, np.column_stack([self.lengths(), changes, scores])
+        progress, rows = self._progress, np.column_stack([self.lengths(), changes, kept])
         self._tried[progress.rounds * len(rows) :][: len(rows)] = rows
         progress.rounds += 1
         tried = self._tried[: progress.rounds * len(rows)]
@@ -56,10 +54,10 @@ class LineSearch:
         allowed = progress.rounds_wanted if tried[:, 1].min() < 0 else _MOST_ROUNDS
         return progress.length > progress.shortest and progress.rounds < allowed
 
-    def best(self) -> tuple[float, float, Floats]:
-        """The best length, its change in merit, and its scores."""
+    def best(self) -> tuple[float, Floats]:
+        """The best trial's change in merit, and what was kept with it."""
         row = self._tried[self._tried[: self._progress.rounds * len(self._factors), 1].argmin()]
-        return row[0], row[1], row[2:]
+        return row[1], row[2:]
 
 
 def vertex(x: Floats, y: Floats) -> tuple[Floats, Floats]:
