@@ -141,7 +141,8 @@ def test_a_callback_sees_real_members_when_a_screened_search_restarts():
     def check(view):
         assert view.values.tolist() == view.population.tolist()
 
-    r = gm.minimize(float, gm.Choice(range(5, 61)), callback=check, seed=1)
+    screened = gm.Screened(gm.GA(8, offspring=80, survival=gm.survival.Plus()), patience=60)
+    r = gm.minimize(float, gm.Integer(5, 60), algorithm=screened, callback=check, seed=1)
     assert r.cache_hits > r.algorithm.patience
 
 
