@@ -38,7 +38,7 @@ def stored_form(space: Space) -> tuple[str, dict[str, Any]]:
     """The name and arguments from which `space_from` makes a space again."""
     kind = type(space)
     if kind is _built_in(kind.__name__):
-        return kind.__name__, space.arguments()
+        return kind.__name__, space.stored_arguments()
     form = {"name": kind.__name__, "arguments": Space.own_arguments(space), "words": space.words}
     form["dtype"] = np.dtype(space.stored_as).name
     return OutsideSpace.__name__, form | ({"when": space.when} if space.when else {})
@@ -48,7 +48,7 @@ def space_from(name: str, arguments: dict[str, Any]) -> Space | None:
     """The space of a stored form, or None if the name is not a space's. Nothing is imported."""
     if (kind := _built_in(name)) is None:
         return None
-    space = kind(**arguments)
+    space = kind.from_stored(arguments)
     if kind is OutsideSpace:
         when = {"when": space.when} if space.when else {}
         for own in _subclasses(Space):
