@@ -48,7 +48,19 @@ def is_own_class(kind: type) -> bool:
 def _is_own_file(file: str) -> bool:
     path = Path(file)
     is_installed = not {"site-packages", "dist-packages", "DLLs"}.isdisjoint(path.parts)
-    return not (is_installed or any(map(path.is_relative_to, _LIBRARY_FOLDERS)))
+    if is_installed or any(map(path.is_relative_to, _LIBRARY_FOLDERS)):
+        return False
+    return not any(path.relative_to(top).as_posix() in _installed_in(top) for top in path.parents)
+
+
+@functools.cache
+def _installed_in(folder: Path) -> frozenset[str]:
+    """The files that pip has put in a folder, as with `--target`. An editable install has none."""
+    listed: list[bytes] = []
+    with suppress(OSError):
+        for record in folder.glob("*.dist-info/RECORD"):
+            listed += record.read_bytes().splitlines()
+    return frozenset(line.partition(b",")[0].decode(errors="replace") for line in listed)
 
 
 def own_module(name: str, package: str | None) -> ModuleType | None:
