@@ -59,10 +59,27 @@ def test_the_file_needs_nothing_else_and_keeps_text_as_text(reported):
     assert f"{r.failure_count} evaluations failed" in page
     assert re.search(r"seed</th><td>8675309<", page)
     addresses = re.findall(r' src="([^"]*)"', page)
-    assert len(addresses) == 6  # Progress twice, diversity, the front and two genes.
+    assert len(addresses) == 7  # The front, its hypervolume, diversity, and two each of the rest.
     assert all(address.startswith("data:image/svg+xml;base64,") for address in addresses)
-    front = ElementTree.fromstring(base64.b64decode(addresses[3].partition(",")[2]))
+    front = ElementTree.fromstring(base64.b64decode(addresses[0].partition(",")[2]))
     assert f"{NAME[:-1]}  (max)" in front.itertext()
+
+
+def test_a_roster_is_a_grid_beside_short_genes_and_the_constraints_outputs(tmp_path):
+    space = {"shifts": gm.Choice(["<b>", "off"], (2, 3)), "pay": gm.Real(0, 1)}
+    best = {"shifts": [["<b>", "off", "off"], ["off", "off", "<b>"]], "pay": 1 / 3}
+    limits = {"hours": gm.AtMost(40)}
+    study = gm.Study(space, objectives={"cost": "min"}, constraints=limits, known=[(best, (1, 38))])
+    page = study.result().report(tmp_path / "a.html").read_text(encoding="utf-8")
+    rows = re.findall(r'<th scope="row">\d</th>(.*)', page)
+    assert [re.findall(r">([^<]+)</td>", html.unescape(r).replace("<b>", "b")) for r in rows] == [
+        ["b", "off", "off"],
+        ["off", "off", "b"],
+    ]
+    assert "<b>" not in page
+    assert "<td>0.333333</td>" in page
+    assert "hours</th><td>38</td><td>at most 40</td><td>met<" in page
+    assert not re.search("algorithm</th><td>None", page)
 
 
 def test_a_notebook_gets_a_table_of_text():
@@ -88,8 +105,15 @@ def test_a_browser_shows_it_at_a_phones_width(reported, tmp_path):
     command = ["chromium", *flags, f"--user-data-dir={tmp_path / 'profile'}", phone.as_uri()]
     shown = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True)
     seen = json.loads(html.unescape(re.search("<body>(.*)</body>", shown.stdout, re.S)[1]))
-    assert seen["sections"] == ["answer", "progress", "front", "genes", "failures", "settings"]
-    assert len(seen["widths"]) == 6
+    assert seen["sections"] == [
+        "answer",
+        "progress",
+        "importances",
+        "genes",
+        "failures",
+        "settings",
+    ]
+    assert len(seen["widths"]) == 7
     assert all(140 < width < 360 for width in seen["widths"])
     assert seen["overflow"] == seen["foreign"] == 0
     assert seen["answer_ends"] < 320

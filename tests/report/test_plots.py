@@ -183,3 +183,25 @@ r.plot()
 """
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "Run: pip install matplotlib jinja2" in ended.stderr.splitlines()[-1]
+
+
+def told(outputs, **keywords):
+    study = gm.Study(gm.Real(0, 1), algorithm=gm.NSGA2(20), seed=1, **keywords)
+    for trial, values in zip(study.ask(len(outputs)), outputs, strict=True):
+        study.tell(trial.id, values)
+    return study.result()
+
+
+def test_the_hypervolume_grows_with_each_result():
+    """The front spans the unit square, so the reference is (1.1, 1.1) and the last volume 0.46."""
+    r = told([(0, -1), (5, -5), (1, 0), (0.5, -0.5)], objectives={"a": "min", "b": "max"})
+    x, y = r.plot("hypervolume").lines[0].get_data()
+    assert list(x) == [0, 1, 2, 3, 4]
+    np.testing.assert_allclose(y, np.array([0, 0.11, 0.11, 0.21, 0.46]) / 0.46)
+
+
+def test_a_short_study_shows_each_result_and_its_violation():
+    limit = {"heat": gm.AtMost(1)}
+    r = told([(9, 4), (8, 2), (3, 0), (5, 1)], objectives={"yield": "max"}, constraints=limit)
+    np.testing.assert_equal(r.plot().lines[0].get_ydata(), [np.nan, np.nan, 3, 5])
+    assert list(r.plot("violation").lines[0].get_ydata()) == [3, 1, 0, 0]

@@ -1,5 +1,7 @@
 """`r.importances()` against total effects that a formula gives, and the knee's weights."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -24,8 +26,10 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("algorithm", [None, gm.GA(40), gm.CMAES()], ids=["default", "GA", "CMA"])
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize(
+    ("name", "algorithm"),
+    [("bowl", None), ("product", None), *product(CASES, [gm.GA(40), gm.CMAES()])],
+)
 def test_the_shares_are_the_total_effects_however_a_search_crowds(name, algorithm):
     fitness, bound, effects = CASES[name]
     budget = 1200 if algorithm else 150
@@ -39,7 +43,7 @@ def test_the_shares_are_the_total_effects_however_a_search_crowds(name, algorith
 
 
 def randomly(fitness, space, count=200, **keywords):
-    study = gm.Study(space, algorithm=gm.GA(count), seed=1, **keywords)
+    study = gm.Study(space, algorithm=gm.NSGA2(count), seed=1, **keywords)
     for trial in study.ask(count):
         study.tell(trial.id, fitness(trial.solution))
     return study.result()

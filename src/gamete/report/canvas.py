@@ -14,6 +14,7 @@ from gamete.jit.arrays import Array, Floats
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#999999"
+FURTHER = ("#CC79A7", "#E69F00", "#56B4E9", "#000000")
 SIZE = (5.2, 3.4)
 FORMATS = (".png", ".svg", ".pdf")
 
@@ -94,5 +95,15 @@ def scale_to(ax: Axes, values: Floats, ratio: float = 1000) -> None:
         ax.set_yscale("log")
 
 
-def legend(ax: Axes, loc: Any = "best", **options: Any) -> None:
-    ax.legend(loc=loc, edgecolor="none", fontsize="small", **options)
+def legend(ax: Axes) -> None:
+    """Above the axes, where it covers no data."""
+    labels = ax.get_legend_handles_labels()[1]
+    ax.legend(
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=3 if sum(map(len, labels[:3])) < 40 else 2,
+        frameon=False,
+        fontsize="small",
+        markerscale=0.7,
+        columnspacing=1.2,
+    )

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,17 @@ _REASONS = {
     "error": "of an error",
 }
 
-Rows = list[tuple[str, str]]
+_SHADES, _IDLE = 9, {"0", "None", "off", "-", ""}
+
+
+class Grid(NamedTuple):
+    """Each cell has its text and the number of its colour, or 0 for none."""
+
+    width: int
+    rows: list[list[tuple[str, int]]]
+
+
+Rows = list[tuple[str, str | Grid]]
 
 
 def answer(result: Result) -> dict[str, Any]:
@@ -39,7 +49,8 @@ def answer(result: Result) -> dict[str, Any]:
     return {
         "goals": [(clip(n, 80), front.objectives[n], f"{v:.10g}") for n, v in values.items()],
         "solution": _rows(solution) if result.layout.is_named else _whole(result, solution),
-        "outputs": _rows({name: value for name, value in outputs.items() if name not in values}),
+        "constraints": _constraints(result, outputs),
+        "outputs": _rows({k: v for k, v in outputs.items() if k not in result._goals.names}),
         "violations": None if result.feasible else _rows(result.violations),
         "size": len(front),
         "front": [
@@ -49,9 +60,34 @@ def answer(result: Result) -> dict[str, Any]:
     }
 
 
-def _whole(result: Result, solution: Any) -> str:
+def _constraints(result: Result, outputs: dict[str, Any]) -> list[tuple[str, str, str, bool]]:
+    """Each one's name, output and limit, and whether it holds."""
+    goals, rows = result._goals, []
+    for name, (low, high) in islice(zip(goals.constraints, goals.bounds, strict=True), _ROWS):
+        limit = f"at most {high:.6g}" if low == -math.inf else f"at least {low:.6g}"
+        limit = f"{low:.10g} to {high:.10g}" if math.isfinite(high - low) else limit
+        output = _text(outputs.get(name, "not kept"), 80)
+        rows.append((clip(name, 80), output, limit, name not in result.violations))
+    return rows
+
+
+def _whole(result: Result, solution: Any) -> str | Grid:
     tour, limit = tour_of(result), 10 * _LETTERS
-    return clip(tour.describe(solution), limit) if tour else _text(solution, limit)
+    return clip(tour.describe(solution), limit) if tour else _grid_or_text(solution, limit)
+
+
+def _grid_or_text(value: Any, limit: int) -> str | Grid:
+    """A grid for a table or a list of lists, such as a roster or the routes of vans."""
+    is_table = isinstance(value, np.ndarray) and value.ndim == 2
+    is_lists = isinstance(value, list) and value and all(isinstance(row, list) for row in value)
+    if not (is_table or is_lists) or sum(map(len, value)) + len(value) > limit // 4:
+        return _text(value, limit)
+    cells = [[_text(cell, 24) for cell in row] for row in value]
+    kinds = sorted({cell for row in cells for cell in row}, key=lambda c: (c not in _IDLE, c))
+    shades = {cell: at for at, cell in enumerate(kinds, start=not _IDLE & {*kinds})}
+    shades = shades if len(kinds) < _SHADES else {}
+    rows = [[(cell, shades.get(cell, 0)) for cell in row] for row in cells]
+    return Grid(max(map(len, rows)), rows)
 
 
 def about(result: Result | None, store: Contents | None) -> dict[str, Any]:
@@ -65,9 +101,10 @@ def about(result: Result | None, store: Contents | None) -> dict[str, Any]:
         planned = {"horizon": int(horizon) if horizon < math.inf else None}
         known, failures = store.summary | store.settings | planned, store.failures
         layout, recipe = store.layout, store.summary.get("recipe", {})
-    settings = {name: str(known[name]) for name in ("seed", "horizon", "concurrency")}
-    ran = "chosen algorithm" if "algorithm" in recipe else "algorithm"
-    settings |= recipe | {ran: repr(known["algorithm"])}
+    names = ("seed", "horizon", "concurrency")
+    settings = {name: str(known[name]) for name in names if known[name] is not None} | recipe
+    ran = "algorithm (the default)" if settings.pop("algorithm", None) else "algorithm"
+    settings[ran] = repr(known["algorithm"])
     return {
         **{name: known[name] for name in ("evaluations", "seconds", "cache_hits", "failure_count")},
         "reason": _REASONS.get(known["stop_reason"]),
@@ -112,7 +149,9 @@ def _space(layout: Layout) -> Rows:
 
 def _rows(named: Mapping[str, Any]) -> Rows:
     limit = _LETTERS * 10 // min(max(len(named), 1), 40)
-    rows = [(clip(str(k), 80), _text(v, limit)) for k, v in islice(named.items(), _ROWS)]
+    rows: Rows = [
+        (clip(str(k), 80), _grid_or_text(v, limit)) for k, v in islice(named.items(), _ROWS)
+    ]
     return rows + [("…", f"and {len(named) - _ROWS:,} more")] * (len(named) > _ROWS)
 
 
@@ -121,8 +160,12 @@ def _text(value: Any, limit: int) -> str:
         pairs = islice(value.items(), _ROWS)
         return clip(", ".join(f"{name}={_text(inner, limit)}" for name, inner in pairs), limit)
     if isinstance(value, np.ndarray) and value.ndim:
-        whole = value.size <= _ITEMS
-        items = value if whole else value.ravel()[:_ITEMS]
-        text = str((items.astype(np.uint8) if value.dtype == np.bool_ else items).tolist())
-        return clip(text if whole else f"{text[:-1]}, … {value.size:,} in all]", limit)
-    return clip(str(value), limit)
+        value = value if value.size <= _ITEMS else value.ravel()
+    elif not isinstance(value, list):
+        if isinstance(value, float | np.floating):
+            return f"{value:.6g}"
+        return clip(str(int(value) if isinstance(value, np.bool_) else value), limit)
+    # The limit falls with the depth, so that a list which holds itself ends.
+    items = [_text(item, limit // 2) for item in value[: min(_ITEMS, limit // 8)]]
+    rest = [f"… {len(value):,} in all"] * (len(value) > len(items))
+    return clip(f"[{', '.join(items + rest)}]", limit)

@@ -4,13 +4,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from gamete.core import pareto
 from gamete.core.goals import Goals
 from gamete.jit.arrays import Floats
 from gamete.report import canvas
 from gamete.report.canvas import BLUE, GREY, MANY, ORANGE, finite
+from gamete.report.progress import mark_restarts
+from gamete.report.timeline import timeline
 from gamete.run.results.result import Result
 
-_LINES = 500
+_LINES, _STEPS, _MOST_MEASURED, _MEASURED_SIZE = 500, 80, 6, 5000
+_MARGIN = 0.1  # How far the reference point lies beyond the last front, as a share of its range.
 
 
 def front(result: Result, ax: Axes | None) -> Axes:
@@ -35,6 +39,9 @@ def _scatter(
         ax.figure.colorbar(dots, ax=ax, label=names[2])
     ax.plot(*knee[:2], "o", ms=11, mfc="none", mec=ORANGE, mew=2, label=label)
     ax.set(xlabel=names[0], ylabel=names[1])
+    # On a straight axis, such a front would be two lines along the edges.
+    if all(1e-190 < np.fmin.reduce(v) < np.fmax.reduce(v) / 1000 for v in (x, y)):
+        ax.set(xscale="log", yscale="log")
     canvas.legend(ax)
 
 
@@ -65,4 +72,38 @@ def _parallel(
     ax.set(yticks=[0, 1], yticklabels=["worst", "best"], ylim=(-room, 1 + room))
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
-    canvas.legend(ax, loc="lower right", bbox_to_anchor=(1, 0.98))
+    canvas.legend(ax)
+
+
+def has_hypervolume(result: Result) -> bool:
+    return result.feasible and 1 < len(result.front.objectives) <= _MOST_MEASURED
+
+
+def hypervolume(result: Result, ax: Axes | None) -> Axes:
+    """The volume that the solutions so far dominate, as a share of the last front's."""
+    if not has_hypervolume(result):
+        raise ValueError(
+            f"a hypervolume needs 2 to {_MOST_MEASURED} objectives and a feasible solution"
+        )
+    ax, past = canvas.axes(ax), timeline(result)
+    last = finite(result._goals.signs * result.front.values)
+    best, worst = np.fmin.reduce(last), np.fmax.reduce(last)
+    span = np.where(worst > best, worst - best, np.maximum(np.abs(best), 1))
+    costs = np.vstack([past.costs[past.is_feasible], last])
+    times = np.append(past.evaluations[past.is_feasible], np.full(len(last), result.evaluations))
+    scaled, corner = (finite(costs) - best) / span, np.full(len(best), 1 + _MARGIN)
+    ends = np.unique(np.linspace(0, result.evaluations, _STEPS).round())
+    kept, volumes = scaled[:0], []
+    for arrived in np.split(scaled, np.searchsorted(times, ends[:-1], "right")):
+        kept = np.vstack([kept, arrived[(arrived < corner).all(axis=1)]])
+        kept = kept[pareto.non_dominated(kept)]
+        # The exact volume takes time that grows steeply with the points, past three objectives.
+        every = 1 if len(best) <= 3 else 1 + len(kept) * len(best) ** 2 // _MEASURED_SIZE
+        volumes.append(pareto.hypervolume(kept[::every], corner))
+    shares = np.maximum.accumulate(volumes) / (max(volumes) or 1)
+    ax.step(ends, shares, where="post", color=BLUE, lw=2, marker="o" * (len(ends) < 3))
+    ax.set(ylim=(0, 1.05), ylabel="hypervolume, as a share of the last")
+    canvas.count_along(ax, "evaluations")
+    if mark_restarts(result, ax):
+        canvas.legend(ax)
+    return ax

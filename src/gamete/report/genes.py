@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -15,9 +16,11 @@ from gamete.core.goals import Goals
 from gamete.jit.arrays import Floats, Words
 from gamete.report import canvas
 from gamete.report.canvas import BLUE, GREY, MANY, ORANGE
+from gamete.report.timeline import timeline
 from gamete.run.results.result import Result
-from gamete.run.store.reading import StoredResult
+from gamete.spaces.items import items_of
 from gamete.spaces.layout import Layout
+from gamete.spaces.space import Space
 
 SHOWN = 12
 _POINTS, _WORDS, _OPTIONS_NAMED = 2000, 2**22, 15
@@ -40,7 +43,7 @@ def first_genes(layout: Layout, *, orders: bool) -> list[Gene]:
         (number, item)
         for item in range(SHOWN)
         for number, part in enumerate(layout.parts)
-        if item < part.space.size and (orders or not part.space.is_order)
+        if item < part.space.size and (orders or _has_own_values(part.space))
     )
     genes = []
     for number, item in sorted(islice(in_turn, SHOWN)):
@@ -48,6 +51,19 @@ def first_genes(layout: Layout, *, orders: bool) -> list[Gene]:
         index = f"[{','.join(map(str, np.unravel_index(item, shape)))}]" if shape else ""
         genes.append(Gene(name + index, number, item))
     return genes
+
+
+def _has_own_values(space: Space) -> bool:
+    """Whether each gene is a number or an option that means something by itself."""
+    return bool(space.scale or space.alleles() or space.gene_bits < 64 or space.varies_in_length)
+
+
+def most_important(layout: Layout, shares: dict[str, float]) -> list[Gene]:
+    genes = []
+    for name in islice(shares, SHOWN):
+        with suppress(ValueError):  # It names a whole part.
+            genes.append(named_gene(layout, name))
+    return [gene for gene in genes if _has_own_values(layout.parts[gene.part].space)]
 
 
 def named_gene(layout: Layout, name: str) -> Gene:
@@ -63,8 +79,8 @@ def named_gene(layout: Layout, name: str) -> Gene:
     raise ValueError(f"genes must have names such as {checks.shown(some)}, not {name!r}")
 
 
-class Cloud:
-    """Evaluated solutions: a sample of the store or of the trace, and the best or the front."""
+class GeneScatter:
+    """Evaluated solutions: a sample of those that were kept, and the best or the front."""
 
     def __init__(self, result: Result, objective: str | None) -> None:
         self._layout, self._objectives = result.layout, result.front.objectives
@@ -92,8 +108,7 @@ class Cloud:
         applies, lengths = self._decoder.active[:, gene.part], space.lengths(buffer)
         if lengths is not None:
             applies = applies & (lengths[: len(x)] > gene.item)
-        single = getattr(space, "gene", space)
-        items = getattr(single, "items", None)
+        single, items = getattr(space, "gene", space), items_of(space)
         options = items.values if items else [0, 1] if buffer.dtype == np.bool_ else []
         if 0 < len(options) <= _OPTIONS_NAMED:
             labels = [canvas.literal(option, 12) for option in options]
@@ -120,14 +135,27 @@ class Cloud:
 
 
 def _sample(result: Result, limit: int) -> tuple[Words, Floats]:
-    """Genes, with their objectives as costs and then the excess of each constraint."""
-    if isinstance(result, StoredResult) and result.store.has_records:
-        (genes, outputs), goals = result.store.sample(limit), result.store.goals
-        bounded = np.clip(outputs[:, goals.count :], -1e308, 1e308)
-        breaks = (bounded < goals.bounds[:, 0]) | (bounded > goals.bounds[:, 1])
-        return genes, np.hstack([goals.signs * outputs[:, : goals.count], breaks])
-    kept = ~np.isnan(result.trace.scores[..., 0])
-    return result.trace.genes[kept], result.trace.scores[kept]
+    """Genes, with their objectives as costs and then the violation of each constraint."""
+    past = timeline(result)
+    rows = slice(None, None, math.ceil(len(past.genes) / limit) or 1)
+    return past.genes[rows], np.hstack([past.costs[rows], past.violations[rows]])
+
+
+def importances(result: Result, ax: Axes | None, objective: str | None = None) -> Axes:
+    return draw_shares(result.importances(objective), objective, ax)
+
+
+def draw_shares(shares: dict[str, float], objective: str | None, ax: Axes | None) -> Axes:
+    ax, largest = canvas.axes(ax), dict(islice(shares.items(), SHOWN))
+    bars = ax.barh(range(len(largest)), list(largest.values()), 0.7, color=BLUE)
+    ax.bar_label(bars, [f"{share:.0%}" for share in largest.values()], padding=3, size=9)
+    ax.set_yticks(range(len(largest)), [canvas.literal(name, 24) for name in largest])
+    ax.set(
+        ylim=(len(largest) - 0.4, -0.6), xlim=(0, 1.15 * max(*largest.values(), 0.01)), xticks=[]
+    )
+    ax.set_xlabel("importance" + (f" for {canvas.literal(objective, 24)}" if objective else ""))
+    ax.spines["bottom"].set_visible(False)
+    return ax
 
 
 def against_objective(
@@ -144,8 +172,8 @@ def against_objective(
         raise ValueError(
             f"genes must name at least one gene, and ax must have axes for each of {len(chosen)}"
         )
-    cloud = Cloud(result, objective)
-    return list(map(cloud.draw, chosen, given or _grid(len(chosen))))
+    scatter = GeneScatter(result, objective)
+    return list(map(scatter.draw, chosen, given or _grid(len(chosen))))
 
 
 def _grid(count: int) -> list[Axes]:

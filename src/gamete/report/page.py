@@ -15,13 +15,13 @@ from matplotlib.axes import Axes
 
 import gamete
 from gamete.core import checks
-from gamete.report import canvas, courses, facts, fronts, genes, tours
+from gamete.report import canvas, facts, fronts, genes, progress, tours
 from gamete.run.results.result import Result
 from gamete.run.store.reading import Contents, StoredResult
 
 SUFFIXES = (".html", ".htm")
 _SMALL, _SQUARE = (2.6, 2.3), (5.2, 4.8)
-_PROGRESS_PLOTS = 6
+_IMPORTANCE_PLOTS = 4
 # The browser draws the letters, so it shows scripts that Matplotlib's font lacks.
 _STYLE = ["default", {"svg.fonttype": "none", "svg.hashsalt": "gamete"}]
 
@@ -72,19 +72,46 @@ def _pictures(result: Result) -> dict[str, list[tuple[str, str]]]:
 
     if tours.has_map(result):
         add("answer", "The tour", partial(tours.tour, result), *_SQUARE)
-    for name in objectives[:_PROGRESS_PLOTS] if len(result.history.evaluations) else []:
-        add("progress", f"Progress of {name}", partial(courses.progress, result, objective=name))
-    if courses.has_diversity(result):
-        add("progress", "Diversity", partial(courses.diversity, result))
-    if courses.changing_rates(result):
-        add("progress", "Changing rates", partial(courses.rates, result))
     if len(objectives) > 1:
         add("front", "The front", partial(fronts.front, result))
-    if chosen := genes.first_genes(result.layout, orders=False):
-        cloud = genes.Cloud(result, None)
+    if fronts.has_hypervolume(result):
+        add("front", "Hypervolume over time", partial(fronts.hypervolume, result))
+    if len(objectives) == 1 and len(result.history.evaluations):
+        add("progress", f"Progress of {objectives[0]}", partial(progress.best_value, result))
+    if progress.has_violations(result):
+        add("progress", "Constraint violation over time", partial(progress.violation, result))
+    if progress.has_diversity(result):
+        add("progress", "Diversity", partial(progress.diversity, result))
+    if progress.changing_rates(result):
+        add("progress", "Changing rates", partial(progress.rates, result))
+    importances = _importances(result)
+    for name, shares in importances.items():
+        draw, height = partial(genes.draw_shares, shares, name), min(len(shares), genes.SHOWN)
+        words = f"Importances for {name or 'all objectives'}"
+        add("importances", words, draw, canvas.SIZE[0], 0.6 + 0.24 * height)
+    chosen = genes.first_genes(result.layout, orders=False)
+    if importances and len(chosen) == genes.SHOWN:
+        chosen = genes.most_important(result.layout, next(iter(importances.values()))) or chosen
+    if chosen:
+        scatter = genes.GeneScatter(result, None)
         for gene in chosen:
-            add("genes", f"{gene.name} against {objectives[0]}", partial(cloud.draw, gene), *_SMALL)
+            words = f"{gene.name} against {objectives[0]}"
+            add("genes", words, partial(scatter.draw, gene), *_SMALL)
     return found
+
+
+def _importances(result: Result) -> dict[str | None, dict[str, float]]:
+    """For each objective, or under None for many. Empty if there is nothing to say."""
+    names: list[Any] = list(result.front.objectives)
+    try:
+        found = {
+            n: result.importances(n) for n in (names if len(names) <= _IMPORTANCE_PLOTS else [None])
+        }
+    except ValueError:  # There are too few results, or too many genes.
+        return {}
+    return {
+        name: shares for name, shares in found.items() if len(shares) > 1 and any(shares.values())
+    }
 
 
 def _address(ax: Axes) -> str:

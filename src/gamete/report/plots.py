@@ -5,15 +5,18 @@ from collections.abc import Callable
 from typing import Any
 
 from gamete.core import checks
-from gamete.report import courses, fronts, genes, tours
+from gamete.report import fronts, genes, progress, tours
 from gamete.run.results.result import Result
 
 _KINDS: dict[str, Callable[..., Any]] = {
-    "progress": courses.progress,
+    "progress": progress.best_value,
     "front": fronts.front,
+    "hypervolume": fronts.hypervolume,
+    "violation": progress.violation,
+    "importances": genes.importances,
     "tour": tours.tour,
-    "diversity": courses.diversity,
-    "rates": courses.rates,
+    "diversity": progress.diversity,
+    "rates": progress.rates,
     "genes": genes.against_objective,
 }
 

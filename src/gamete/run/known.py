@@ -46,8 +46,13 @@ def read_known(settings: Settings) -> list[Evaluated]:
 
 def read_reply(name: str, outputs: Any, goals: Goals) -> Reply:
     """Outputs that a user gives, in any form that a fitness may return."""
+    vector, total = goals.vector, goals.names[0]
+    if vector and isinstance(outputs, Mapping) and total in outputs and vector not in outputs:
+        vector = None
     try:
-        numbers, extras = OutputReader(goals.outputs, goals.vector).read(outputs)
+        if vector and isinstance(outputs, int | float) and outputs == outputs:
+            raise ValueError(f"give its {vector} as a list, or their total as {{{total!r}: ...}}")
+        numbers, extras = OutputReader(goals.outputs, vector).read(outputs)
     except ValueError as error:
         raise wrong_result(name, error) from None
     return Reply(numbers, 0.0, extras=extras)

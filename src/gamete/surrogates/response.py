@@ -7,7 +7,9 @@ from gamete.surrogates.gaussian_process import GaussianProcess
 from gamete.surrogates.priors import Prior
 
 _MOST_SMOOTH_INPUTS, _SMOOTH_POINTS, _ADDITIVE_POINTS = 40, 300, 3000
-_TUNING_ROUNDS, _STRAIGHTNESS, _FENCE = 6, 1.0, 1000
+_TUNING_ROUNDS, _FENCE = 6, 1000
+#: No warp: a logarithm would fit the crowd near the best, and misjudge all the rest.
+_STRAIGHTNESS = 1e9
 
 
 class Response:

@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from gamete.core.goals import Goals
 from gamete.evaluation.log import Evaluated
 from gamete.jit.arrays import Array, Floats, Ints, Words
 from gamete.run.tables.values import item_titles
@@ -15,29 +16,31 @@ from gamete.surrogates.response import Response
 
 FEWEST_RESULTS, MAX_FEATURES = 5, 2000
 _MOST_RESULTS, _MOST_CELLS, _DRAWS, _DRAWN_CELLS = 20_000, 4_000_000, 4096, 100_000
-_COVERED = 0.2
+_COVERED, _LANDMARKS = 0.2, 8
 
 
 def recorded(
-    layout: Layout, results: Iterable[Evaluated], most: int
-) -> tuple[Words, Floats, list[Evaluated]]:
-    """The genes and outputs of those among the first results that have outputs."""
-    kept = [result for result in islice(results, most) if result.reply.numbers]
-    genes = np.frombuffer(b"".join(result.genes for result in kept), np.uint64)
-    outputs = np.array([result.reply.numbers for result in kept] or np.zeros((0, 1)))
-    return genes.reshape(-1, layout.words), outputs, kept
+    layout: Layout, goals: Goals, results: Iterable[Evaluated], most: int
+) -> tuple[list[Evaluated], Words, Floats]:
+    """The first results, their genes, and their outputs, with NaN for a failure's."""
+    first, failed = list(islice(results, most)), [np.nan] * len(goals.outputs)
+    genes = np.frombuffer(b"".join(result.genes for result in first), np.uint64)
+    outputs = np.array([result.reply.numbers or failed for result in first])
+    return first, genes.reshape(-1, layout.words), outputs.reshape(-1, len(failed))
 
 
 def importances(
-    layout: Layout, results: Iterable[Evaluated], columns: list[int]
+    layout: Layout, goals: Goals, results: Iterable[Evaluated], columns: list[int]
 ) -> dict[str, float]:
     """The mean of the shares for these columns of the outputs."""
-    if (width := sum(p.space.feature_count or p.space.words for p in layout.parts)) > MAX_FEATURES:
+    if (width := sum(p.space.feature_count or p.space.size for p in layout.parts)) > MAX_FEATURES:
         raise ValueError(
             f"importances() takes up to {MAX_FEATURES:,} genes and options, and not {width:,}"
         )
-    genes, outputs, _ = recorded(layout, results, min(_MOST_RESULTS, _MOST_CELLS // width))
-    are_finite = np.isfinite(outputs[:, columns] if len(genes) else outputs).all(axis=1)
+    _, genes, outputs = recorded(
+        layout, goals, results, min(_MOST_RESULTS, _MOST_CELLS // max(width, layout.words))
+    )
+    are_finite = np.isfinite(outputs[:, columns]).all(axis=1)
     if (count := np.count_nonzero(are_finite)) < FEWEST_RESULTS:
         raise ValueError(
             f"importances() needs {FEWEST_RESULTS} recorded evaluations that succeeded, and there"
@@ -125,6 +128,10 @@ def _features(part: Part, buffer: Array, genes: Words) -> Array:
         is_used = np.arange(space.size) < lengths[:, None]
         return np.column_stack([np.where(is_used, buffer[:, : space.size], np.nan), lengths])
     matrix, first, last = part.genes(genes)
+    if not space.shape and space.words > 1:  # A program, say, is known by what it is near to.
+        rows = matrix[:, first:last]
+        marks = space.draw(np.random.default_rng(0), _LANDMARKS)
+        return np.column_stack([space.distance(rows, np.tile(m, (len(rows), 1))) for m in marks])
     return buffer if space.gene_bits < 64 else matrix[:, first:last]
 
 

@@ -29,7 +29,9 @@ if TYPE_CHECKING:
     import pandas
     from matplotlib.axes import Axes
 
-Picture = Literal["progress", "front", "tour", "diversity", "rates"]
+Picture = Literal[
+    "progress", "front", "hypervolume", "violation", "importances", "tour", "diversity", "rates"
+]
 MAX_TOP = 100
 _ITEMS = 30
 _LINE = re.compile(r"(.{1,80}(?:,(?= )|$)|.+?(?:,(?= )|$)) ?")  # It breaks only after a comma.
@@ -153,7 +155,7 @@ class Result:
         names = self._goals.names
         chosen = self.front.objectives if objective is None else [objective]
         columns = [names.index(checks.one_of("objective", name, names)) for name in chosen]
-        return importances(self.layout, self._evaluations, columns)
+        return importances(self.layout, self._goals, self._evaluations, columns)
 
     def summary(self) -> dict[str, str]:
         """The few facts that a person wants first."""
@@ -185,11 +187,12 @@ class Result:
         """Draw the run on Matplotlib axes, and return them.
 
         Args:
-            kind: "progress", "front", "tour", "diversity", "rates" or "genes". By default the
-                front if there are several objectives, the tour if it is one, and else progress.
+            kind: "progress", "front", "hypervolume", "violation", "importances", "tour",
+                "diversity", "rates" or "genes". By default the front if there are several
+                objectives, the tour if it is one, and else progress.
             ax: Where to draw: for "genes", one for each gene. By default, in a new figure.
-            **options: `objective=`, a name, for "progress" and "genes"; `genes=`, a list of names,
-                for "genes"; `problem=` for "tour", unless `gm.solve` made the result.
+            **options: `objective=`, a name, for "progress", "importances" and "genes"; `genes=`,
+                a list of names, for "genes"; `problem=` for "tour", unless `gm.solve` made it.
         """
         return pictures("plots").plot(self, kind, ax, options)
 

@@ -13,7 +13,7 @@ import numpy as np
 from gamete.core.goals import Goals
 from gamete.evaluation.failures import Failure
 from gamete.evaluation.log import KNOWN, Evaluated
-from gamete.jit.arrays import Floats, Words
+from gamete.jit.arrays import Words
 from gamete.run.results.front import Front
 from gamete.run.results.history import History
 from gamete.run.results.result import MAX_TOP, Result, Violations
@@ -133,18 +133,6 @@ class Contents:
                 yield solution, values | extras
             if len(names) == 1:
                 yield from ((x, {names[0]: value}) for x, value in result.top(MAX_TOP)[1:])
-
-    def sample(self, limit: int) -> tuple[Words, Floats]:
-        """The genes and outputs of up to `limit` evenly spaced evaluations, less the failures."""
-        every, names = max(1, math.ceil(self._last / limit)), len(self.goals.names)
-        if self._is_study:
-            spaced: Iterator[Evaluated] = islice(self.evaluations(), None, None, every)
-        else:
-            spaced = standing(self._rows(range(1, self._last + 1, every)), is_study=False)
-        with interpreting(self.path):
-            kept = [e for e in spaced if not e.reply.kind and not np.isnan(e.reply.numbers).any()]
-            outputs = np.array([e.reply.numbers[:names] for e in kept]).reshape(-1, names)
-            return genes_of(kept, self.layout.words), outputs
 
     def result(self) -> "StoredResult | None":
         """None if no evaluation has succeeded."""

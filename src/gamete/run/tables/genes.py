@@ -10,11 +10,12 @@ import numpy as np
 
 from gamete.core import checks
 from gamete.core.population import Genes
+from gamete.files.cells import clean
 from gamete.jit.arrays import Array
 from gamete.jit.records import Count
 from gamete.jit.steps import Program
 from gamete.run.tables.labels import Labels
-from gamete.run.tables.values import as_cell, item_titles
+from gamete.run.tables.values import as_cell, as_read, item_titles
 from gamete.spaces.items import items_of
 from gamete.spaces.layout import Layout
 from gamete.spaces.parts import Part
@@ -127,6 +128,15 @@ class OneColumn(PartColumns):
         return _each(self.labels.with_label, labelled, len(self.space.shape))
 
 
+class TextColumn(OneColumn):
+    """A column for one whole object, such as a program, whose space may `parse` its text."""
+
+    def value_of(self, cell: str, expected: Any = ABSENT) -> Any:
+        if expected is not ABSENT and cell == clean(as_read(as_cell(expected))):
+            return expected
+        return getattr(self.space, "parse", json.loads)(cell)
+
+
 class GeneColumns:
     """The columns of all parts of a space."""
 
@@ -185,7 +195,7 @@ def _columns_of(part: Part) -> PartColumns:
     if items_of(space):
         return OneColumn(part)
     if not space.is_numeric:
-        return StoredColumns(part)
+        return StoredColumns(part) if space.shape or space.words == 1 else TextColumn(part)
     if space.shape and isinstance(_decoded(space, space.draw(np.random.default_rng(0), 1)), list):
         return OneColumn(part)
     return NumberColumns(part)
