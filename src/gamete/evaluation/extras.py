@@ -28,6 +28,9 @@ class Extras:
     def of(self, row: Words) -> dict[str, Any]:
         return dict(self._kept.get(_key(row), {})) if self._kept else {}
 
+    def of_each(self, rows: Words) -> list[dict[str, Any]]:
+        return list(map(self.of, rows)) if self._kept else [{} for _ in range(len(rows))]
+
     def _forget_unwanted(self) -> None:
         wanted = {_key(row) for holder in self.holders for row in holder()}
         for key in self._kept.keys() - wanted:

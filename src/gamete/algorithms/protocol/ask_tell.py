@@ -10,10 +10,11 @@ from gamete.algorithms.protocol.costs import best_rows
 from gamete.algorithms.protocol.generation import Plan, close_batch, make_batch
 from gamete.algorithms.protocol.search import Search, Task
 from gamete.core.counters import Batch
-from gamete.core.population import copy_row
+from gamete.core.population import copy_row, gather_rows
 from gamete.core.ranking import sort_rows
 from gamete.core.state import Context, Generators
 from gamete.jit.arrays import Floats, Ints, Words
+from gamete.jit.intrinsics import copy_words
 from gamete.jit.kernels import inline
 from gamete.jit.records import Record, record
 from gamete.jit.steps import Program, execute, handle_of, step
@@ -143,20 +144,25 @@ def _places(search: Search, table: Candidates) -> list[tuple[Words, Words, int]]
 
 
 @inline
-def copy_candidate(source: Columns, row: int, target: Columns, place: int, carried: int) -> None:
-    """Copy a row, with so many of its carried words."""
-    copy_row(source[0][row], target[0][place])
-    copy_row(source[1][row], target[1][place])
-    copy_row(source[2][row, :carried], target[2][place])
+def copy_candidates(source: Columns, row: int, target: Columns, place: int, count: int) -> None:
+    """Copy neighbouring rows, with as many carried words as both tables have."""
+    copy_words(source[0][row:], target[0][place:], count * source[0].shape[1])
+    copy_words(source[1][row:], target[1][place:], count * source[1].shape[1])
+    for offset in range(count):
+        for word in range(min(source[2].shape[1], target[2].shape[1])):
+            target[2][place + offset, word] = source[2][row + offset, word]
 
 
 @step
 def _copy(batch: Batch, column: Words, table: Words, first: int, order: Ints) -> None:
     """Copy a column into the table; or given an order of its rows, out of it."""
-    for row in range(batch.size):
-        if len(order):
-            copy_row(table[order[row], first : first + column.shape[1]], column[row])
-        else:
+    width = column.shape[1]
+    if len(order):
+        gather_rows(table, order[: batch.size], first, column)
+    elif width == table.shape[1]:
+        copy_words(column, table, batch.size * width)
+    else:
+        for row in range(batch.size):
             copy_row(column[row], table[row, first:])
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gamete.algorithms.protocol.ask_tell import THE_REST, AskTellAdapter, Cursor, copy_candidate
+from gamete.algorithms.protocol.ask_tell import THE_REST, AskTellAdapter, Cursor, copy_candidates
 from gamete.algorithms.protocol.candidates import Candidates, Columns
 from gamete.algorithms.protocol.generation import new_plan
 from gamete.algorithms.protocol.search import Algorithm, Phase, Search, Task
@@ -62,7 +62,7 @@ class CompositeSearch:
         self.deliveries = [_find_spans.bind(outer)]
         for owner, adapter in enumerate(inner):
             arguments = adapter.cursor, handle_of(adapter.close), adapter.arrived.columns
-            self.deliveries.append(_deliver.bind(outer, owner, *arguments))
+            self.deliveries.append(_deliver.bind(outer, owner, adapter.batch, *arguments))
         self.deliver = Program(self.deliveries)
 
     def offering_all(self) -> list[Step]:
@@ -115,10 +115,11 @@ def _offer(outer: OuterBatch, owner: int, cursor: Cursor, take: Any, bred: Colum
     batch = outer.batch
     cursor.wanted, batch.size = THE_REST, batch.size if owner else 0
     execute(take)
-    for row in range(cursor.first, cursor.next):
-        copy_candidate(bred, row, outer.candidates, batch.size, bred[2].shape[1])
-        outer.owners[batch.size] = owner
-        batch.size += 1
+    count = cursor.next - cursor.first
+    copy_candidates(bred, cursor.first, outer.candidates, batch.size, count)
+    for row in range(batch.size, batch.size + count):
+        outer.owners[row] = owner
+    batch.size += count
 
 
 @step
@@ -134,9 +135,16 @@ def _find_spans(outer: OuterBatch) -> None:
 
 
 @step
-def _deliver(outer: OuterBatch, owner: int, cursor: Cursor, close: Any, arrived: Columns) -> None:
-    for row in range(outer.spans[owner, 0], outer.spans[owner, 1] + 1):
-        if outer.owners[row] == owner:
-            copy_candidate(outer.candidates, row, arrived, cursor.told, arrived[2].shape[1])
-            cursor.told += 1
+def _deliver(
+    outer: OuterBatch, owner: int, batch: Batch, cursor: Cursor, close: Any, arrived: Columns
+) -> None:
+    row, stop = outer.spans[owner, 0], outer.spans[owner, 1] + 1
+    while row < stop:
+        count, most = 0, min(max(1, batch.size - cursor.told), stop - row)
+        while count < most and outer.owners[row + count] == owner:
+            count += 1
+        if count:
+            copy_candidates(outer.candidates, row, arrived, cursor.told, count)
+            cursor.told += count
             execute(close)
+        row += max(count, 1)

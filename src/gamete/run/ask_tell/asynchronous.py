@@ -2,12 +2,14 @@
 
 from collections import deque
 from functools import cached_property
+from itertools import islice, takewhile
 
 import numpy as np
 
 from gamete.evaluation.evaluators.dispatcher import Dispatcher
 from gamete.evaluation.evaluators.recorded import Journal
 from gamete.evaluation.queue import Ticket
+from gamete.evaluation.replies import Reply
 from gamete.evaluation.workers.pool import Job, Pool
 from gamete.jit.arrays import Ints, Words
 from gamete.run.ask_tell.session import Session
@@ -15,6 +17,10 @@ from gamete.run.engine import Engine
 from gamete.run.settings import Settings
 
 _STALE_SECONDS = 0.02  # The longest that a candidate should wait in a chunk.
+
+
+def _is_plain(answered: tuple[Ticket, Reply]) -> bool:
+    return not (answered[1].kind or answered[1].extras)
 
 
 class AsynchronousEngine(Engine):
@@ -32,8 +38,11 @@ class AsynchronousEngine(Engine):
             self._top_up()
             if self._calls.open:
                 self._calls.collect()
-            for ticket in list(self._calls.replies):
-                self._tell(ticket)
+            while replies := self._calls.replies:
+                # Plain numbers are told in bulk, up to the search's next update.
+                next_ones = islice(replies.items(), self._session.room)
+                plain = [ticket for ticket, _ in takewhile(_is_plain, next_ones)]
+                self._tell(*plain or [next(iter(replies))])
         finally:
             self._calls.note_uncounted()
 
@@ -79,11 +88,16 @@ class AsynchronousEngine(Engine):
         solutions = self.layout.decode(genes).solutions()
         return list(zip(self._tickets(ids, genes), solutions, strict=True))
 
-    def _tell(self, ticket: Ticket) -> None:
-        told = self.context.counters.evaluations
+    def _tell(self, *tickets: Ticket) -> None:
+        told, replies = self.context.counters.evaluations, self._calls.replies
         try:
-            self._session.tell(ticket[1], self._calls.replies[ticket])
+            if len(tickets) == 1:
+                self._session.tell(tickets[0][1], replies[tickets[0]])
+            else:
+                outputs = np.array([replies[ticket].numbers for ticket in tickets])
+                self._session.tell_all(np.array([ticket[1] for ticket in tickets]), outputs)
         finally:
             if self.context.counters.evaluations > told:  # Even if a callback then raised.
-                self._calls.close(ticket)
+                for ticket in tickets:
+                    self._calls.close(ticket)
                 self._found_nothing = False

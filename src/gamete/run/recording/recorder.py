@@ -102,10 +102,10 @@ class RunRecorder:
         layout, extras, count = self._queue.layout, self._queue.extras, goals.count
         generation = counters.generation - (counters.evaluated_in != counters.generation)
         genes, outputs = self.solutions.front()
-        others = [
-            _named(goals.outputs[count:], limited) | extras.of(row)
-            for row, limited in zip(genes, outputs[:, count:].tolist(), strict=True)
-        ]
+        others = extras.of_each(genes)
+        if limited := goals.outputs[count:]:
+            pairs = zip(outputs[:, count:].tolist(), others, strict=True)
+            others = [_named(limited, numbers) | further for numbers, further in pairs]
         solutions, values = list(layout.decode(genes).solutions()), outputs[:, :count].copy()
         excesses = goals.excesses(best.scores, best.outputs)
         horizon = counters.horizon_evaluations
@@ -137,6 +137,4 @@ class RunRecorder:
 
 
 def _named(names: tuple[str, ...], outputs: list[float]) -> dict[str, float]:
-    if not names:
-        return {}
     return {name: value for name, value in zip(names, outputs, strict=False) if value == value}
