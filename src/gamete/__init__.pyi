@@ -1,6 +1,7 @@
 from . import analysis as analysis
 from . import extend as extend
 from . import problems as problems
+from .algorithms.annealing.algorithm import Annealing as Annealing
 from .algorithms.bayesian.algorithm import Bayesian as Bayesian
 from .algorithms.cma.cmaes import CMAES as CMAES
 from .algorithms.de import DE as DE
@@ -12,6 +13,7 @@ from .algorithms.pareto.nsga3 import NSGA3 as NSGA3
 from .algorithms.pareto.smsemoa import SMSEMOA as SMSEMOA
 from .algorithms.portfolio.portfolio import Portfolio as Portfolio
 from .algorithms.wrappers.islands import Islands as Islands
+from .algorithms.wrappers.race import Race as Race
 from .algorithms.wrappers.screened import Screened as Screened
 from .core.errors import EvaluationError as EvaluationError
 from .core.errors import InputError as InputError
@@ -47,6 +49,7 @@ from .scipy_bridge import scipy_method as scipy_method
 from .spaces.bit_fields import BitFields as BitFields
 from .spaces.bits import Bits as Bits
 from .spaces.choice import Choice as Choice
+from .spaces.groups import Groups as Groups
 from .spaces.numbers import Integer as Integer
 from .spaces.numbers import Real as Real
 from .spaces.orders import Permutation as Permutation

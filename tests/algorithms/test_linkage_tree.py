@@ -11,7 +11,7 @@ from scipy.stats import entropy
 import gamete as gm
 from gamete.algorithms.linkage.genome import new_genome
 from gamete.algorithms.linkage.pyramid import MEMBERS, admit, donate, new_pyramid
-from gamete.algorithms.linkage.tree import cluster, measure, new_workshop
+from gamete.algorithms.linkage.tree import cluster, measure, new_scratch
 from gamete.core.state import Context
 from gamete.spaces.layout import Layout
 
@@ -33,7 +33,7 @@ def level_of(rows):
 
 
 def learn(rows):
-    (level, holders, tree), shop = level_of(rows), new_workshop(len(HIGH))
+    (level, holders, tree), shop = level_of(rows), new_scratch(len(HIGH))
     measure(holders, level.added, GENOME, shop)
     distances = shop.distances[:, : len(HIGH)].copy()
     count = cluster(shop, np.uint64(1), tree)

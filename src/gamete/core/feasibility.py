@@ -6,6 +6,7 @@ constraint's excess is measured against the largest in sight, so its units do no
 
 import math
 
+from gamete.core.ranking import better
 from gamete.jit.arrays import Floats
 from gamete.jit.kernels import inline, routine
 from gamete.jit.steps import step
@@ -36,6 +37,20 @@ def violation(scores: Floats, scales: Floats) -> float:
         if excess > 0:
             total += excess / scales[index] if excess < math.inf else len(scales) + 1
     return total
+
+
+@inline
+def _excess(scores: Floats, scales: Floats) -> float:
+    if math.isnan(scores[0]):
+        return math.nan
+    return -1.0 if is_feasible(scores, 1) else violation(scores, scales)
+
+
+@routine
+def beats(a: Floats, b: Floats, scales: Floats) -> bool:
+    """Whether one row of scores is better than another: by violation, and then by objective."""
+    first, second = _excess(a, scales), _excess(b, scales)
+    return bool(a[0] < b[0]) if first == second else better(first, second)
 
 
 @routine

@@ -10,6 +10,7 @@ from gamete.spaces import sequence
 from gamete.spaces.bit_fields import BitFields
 from gamete.spaces.bits import Bits
 from gamete.spaces.choice import Choice
+from gamete.spaces.groups import Groups
 from gamete.spaces.numbers import Integer, Real
 from gamete.spaces.orders import Permutation, Subset
 from gamete.spaces.space import Space
@@ -59,6 +60,8 @@ _register(Integer, crossover.Uniform(), mutation.Creep())
 _register(Choice, crossover.Uniform(), mutation.Reset())
 _register(Permutation, crossover.Order(), mutation.Inversion(0.3))
 _register(Subset, crossover.Deal(), mutation.Replace())
+_register(Groups, crossover.Grouping(), mutation.Regroup(0.5))
+strategy_mutation.register(Groups, lambda space, share, for_reals: mutation.Regroup(share))
 default_crossover.register(sequence.Sequence, lambda space: crossover.CutAndSplice())
 strategy_mutation.register(Permutation, lambda space, share, for_reals: mutation.Inversion(share))
 

@@ -32,6 +32,7 @@ def new_identity(layout: Layout) -> Identity:
     for part in layout.parts:
         if equal := part.space.equal_values():
             repeats.append((part.first, part.first + equal.words, len(tables), equal.unordered))
+            repeats += [(part.first + a, part.first + b, len(tables), True) for a, b in equal.runs]
             tables += equal.first_equal.tolist()
     return Identity(
         layout.conditions,

@@ -115,7 +115,7 @@ class Decoder:
 
     def __init__(self, layout: Layout, genes: Words, capacity: int) -> None:
         self._layout, self._genes, first = layout, genes, layout.parts[0].space
-        self.stacks_directly = layout.is_numeric and first.stored_as is first.received_as
+        self.stacks_directly = layout.is_numeric and first.is_received_as_stored
         self.rows = Rows(Count(), np.zeros(capacity, np.int64))
         self.steps: list[Step] = []
         self.buffers: list[Array] = []

@@ -20,6 +20,7 @@ class DistinctItems(Space):
     """Rows of distinct positions below `count`, which may stand for the user's own items."""
 
     stored_as = received_as = np.int64
+    arranges_items = True
     items: Items | None = None
 
     def __init__(self, n_or_items: int | Iterable[Any], when: When) -> None:

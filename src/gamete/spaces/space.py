@@ -3,7 +3,7 @@
 import inspect
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
@@ -49,6 +49,7 @@ class Space(ABC):
         scale: How the genes lie in the unit box, or None if they do not.
         sums_to_one: Whether they are shares of a whole.
         is_order: Whether a row is an order of 0 .. size - 1.
+        arranges_items: Whether a solution orders, picks or groups some items.
         is_categorical: Whether each gene is one of some options, in no order.
         varies_in_length: Whether a row ends in the number of genes that are in use.
     """
@@ -63,6 +64,7 @@ class Space(ABC):
     scale: Scale | None = None
     sums_to_one: bool = False
     is_order: bool = False
+    arranges_items: bool = False
     is_categorical: bool = False
     varies_in_length: bool = False
     _made_from: tuple[tuple[Any, ...], dict[str, Any]]
@@ -80,6 +82,11 @@ class Space(ABC):
     def words(self) -> int:
         """The width of a row."""
         return -(-self.size * self.gene_bits // 64)
+
+    @property
+    def is_received_as_stored(self) -> bool:
+        """Whether a numeric solution is its row as it stands."""
+        return self.stored_as is self.received_as
 
     @abstractmethod
     def draw(self, rng: np.random.Generator, count: int) -> Array:
@@ -102,6 +109,10 @@ class Space(ABC):
     def lengths(self, buffer: Array) -> Ints | None:
         """How much of each entry of a buffer is its solution, or None if all of it is."""
         return None
+
+    def taking_entries(self, fitness: Callable[..., Any]) -> Callable[..., Any]:
+        """A compiled fitness, as a compiled function of one entry of a buffer."""
+        return fitness
 
     def stacked(self, buffer: Array) -> Any:
         """A buffer as a batch fitness receives it."""

@@ -55,8 +55,10 @@ class EqualValues(NamedTuple):
         first_equal: For each position, the first that holds an equal item.
         words: How many words, from the start of a row, are such positions.
         unordered: Whether their order means nothing.
+        runs: The start and stop of further stretches of such words, whose order means nothing.
     """
 
     first_equal: Ints
     words: int
     unordered: bool = False
+    runs: tuple[tuple[int, int], ...] = ()

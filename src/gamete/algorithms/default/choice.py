@@ -1,6 +1,6 @@
 """Which kind of task this is, and so which file of this package chooses its algorithm."""
 
-from gamete.algorithms.default.discrete import for_discrete
+from gamete.algorithms.default.discrete import for_combinatorial, for_discrete, is_combinatorial
 from gamete.algorithms.default.first_evaluations import led_by_models
 from gamete.algorithms.default.numbers import for_numbers
 from gamete.algorithms.default.objectives import for_several_objectives
@@ -19,6 +19,8 @@ def default_algorithm(task: Task, horizon: float, generational: bool) -> Algorit
 def _without_models(task: Task, horizon: float, generational: bool) -> Algorithm:
     if task.goals.count > 1:
         return for_several_objectives(task, horizon, generational)
+    if is_combinatorial(task.layout):
+        return for_combinatorial(task, horizon)
     if any(part.space.scale for part in task.layout.parts):
         return for_numbers(task, horizon)
-    return for_discrete(task, horizon, generational)
+    return for_discrete(task, horizon)

@@ -1,16 +1,22 @@
 """The settings of the linkage-learning genetic algorithm, and the wiring of its steps."""
 
 import math
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 
+from gamete.algorithms.linkage.acceptance import accept
 from gamete.algorithms.linkage.genome import new_genome, refusal
-from gamete.algorithms.linkage.judging import judge
-from gamete.algorithms.linkage.lanes import SIZE_CLASS, Team, Trials, new_known, new_lanes
-from gamete.algorithms.linkage.offering import offer
+from gamete.algorithms.linkage.individuals import (
+    SIZE_CLASS,
+    SharedCounts,
+    Trials,
+    new_individuals,
+    new_known,
+)
+from gamete.algorithms.linkage.proposing import propose
 from gamete.algorithms.linkage.pyramid import new_pyramid
-from gamete.algorithms.linkage.tree import new_workshop
+from gamete.algorithms.linkage.tree import new_scratch
 from gamete.algorithms.protocol.costs import single_cost
 from gamete.algorithms.protocol.search import Phase, Search, Task
 from gamete.core import checks
@@ -34,15 +40,16 @@ class LinkageGA:
     16,384 values in all.
 
     Args:
-        lanes: The candidates in a generation, which can be evaluated at once. Give it the
-            number of workers: 1 needs the fewest evaluations, and more need fewer rounds.
+        lanes: The candidates in a generation, which can be evaluated at once: by default 4, or
+            the run's `concurrency`. 1 needs the fewest evaluations, and more need fewer rounds.
     """
 
     _: KW_ONLY
-    lanes: int = 4
+    lanes: int | None = None
 
     def __post_init__(self) -> None:
-        checks.whole("lanes", self.lanes, 1, MAX_LANES)
+        if self.lanes is not None:
+            checks.whole("lanes", self.lanes, 1, MAX_LANES)
 
     @staticmethod
     def serves(layout: Layout) -> bool:
@@ -57,7 +64,7 @@ class LinkageGA:
             raise ValueError(
                 "LinkageGA keeps old scores, so it cannot take dynamic=True: use gm.GA"
             )
-        count = int(self.lanes)
+        count = int(self.lanes or min(max(4, task.concurrency), MAX_LANES))
         layout, batch, outputs = task.layout, context.batch, len(task.goals.names)
         batch.size = max(count, len(task.initial))
         genome = new_genome(layout)
@@ -72,7 +79,9 @@ class LinkageGA:
             rows.add_column("parent_scores", outputs),
             rows.add_column("tags", SIZE_CLASS + 1, np.int64),
         )
-        lanes = new_lanes(context.within("lanes"), count, layout.size, layout.words, outputs)
+        individuals = new_individuals(
+            context.within("individuals"), count, layout.size, layout.words, outputs
+        )
         known = new_known(context.within("known"), batch.size, alleles, layout.words, outputs)
         generators = Generators(context.within("sample"))
 
@@ -82,28 +91,35 @@ class LinkageGA:
             if batch.number == 1:
                 rows.genes[: len(task.initial)] = task.initial
 
-        def found() -> None:
+        def keep_first() -> None:
             order = np.argsort(single_cost(trials.scores), kind="stable")
-            known.founders[:], known.founder_scores[:] = trials.genes[order], trials.scores[order]
-            lanes.genes[:], lanes.scores[:] = known.founders[:count], known.founder_scores[:count]
-            known.best[:], known.best_scores[:] = lanes.genes[0], lanes.scores[0]
+            known.first_genes[:], known.first_scores[:] = trials.genes[order], trials.scores[order]
+            individuals.genes[:], individuals.scores[:] = (
+                known.first_genes[:count],
+                known.first_scores[:count],
+            )
+            known.best[:], known.best_scores[:] = individuals.genes[0], individuals.scores[0]
             excesses = trials.scores[:, 1:]
             known.scales[:] = excesses.max(axis=0, initial=0, where=np.isfinite(excesses))
             batch.size = count
 
-        team = context.record("team", Team(key=context.key))
+        shared = context.record("shared", SharedCounts(key=context.key))
         solid = np.zeros(layout.words, np.int64)
         solid[genome["word"]] = np.minimum(genome["mask"], 0)
-        shop = new_workshop(len(genome))
+        scratch = new_scratch(len(genome))
         return Search(
-            algorithm=self,
+            algorithm=replace(self, lanes=count),
             candidates=rows.columns,
-            genes=lanes.genes.view(np.uint64),
-            scores=lanes.scores,
+            genes=individuals.genes.view(np.uint64),
+            scores=individuals.scores,
             block=block_rows(layout),
-            opening=Phase(propose=[sample], update=[found]),
+            opening=Phase(propose=[sample], update=[keep_first]),
             later=Phase(
-                propose=[offer.bind(batch, team, genome, lanes, known, pyramid, shop, trials)],
-                update=[judge.bind(batch, lanes, known, solid, trials, pyramid.tallies)],
+                propose=[
+                    propose.bind(
+                        batch, shared, genome, individuals, known, pyramid, scratch, trials
+                    )
+                ],
+                update=[accept.bind(batch, individuals, known, solid, trials, pyramid.successes)],
             ),
         )

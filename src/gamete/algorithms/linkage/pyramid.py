@@ -34,7 +34,7 @@ class Pyramid(NamedTuple):
     levels: Array
     holders: Words  # For each allele, the members that have it.
     trees: Array  # The genes in the order of the leaves; each group's start there; its size.
-    tallies: Floats  # For each class of group sizes, the trials made, and those that did no harm.
+    successes: Floats  # For each class of group sizes, the trials made, and those that did no harm.
 
 
 def new_pyramid(context: Context, genome: Array) -> Pyramid:
@@ -43,7 +43,7 @@ def new_pyramid(context: Context, genome: Array) -> Pyramid:
         context.array("levels", LEVELS, np.dtype(Level)).view(np.recarray),
         context.array("holders", (LEVELS, alleles, MEMBERS // 64), np.uint64),
         context.array("trees", (LEVELS, 3, 2 * len(genome)), np.int16),
-        context.array("tallies", (LEVELS, len(genome).bit_length(), 2)),
+        context.array("successes", (LEVELS, len(genome).bit_length(), 2)),
     )
 
 

@@ -18,7 +18,7 @@ _STRIP = 16  # Distances in a cache line.
 _MOST_WORK = 2**28
 
 
-class Workshop(NamedTuple):
+class TreeScratch(NamedTuple):
     """Scratch space. Nothing in it outlasts the making of one tree."""
 
     distances: Array
@@ -28,13 +28,13 @@ class Workshop(NamedTuple):
     firsts: Words  # For each 64 members, who has each gene's first allele.
 
 
-def new_workshop(genes: int) -> Workshop:
+def new_scratch(genes: int) -> TreeScratch:
     counts = np.arange(MEMBERS + 1.0)
     terms = counts * np.log(np.maximum(counts, 1))
     # With rows of an odd length, a column does not crowd into one set of the processor's cache.
     distances = np.empty((genes, genes + 17 | 1), np.float32)
     lists, firsts = np.zeros((12, 2 * genes), np.int64), np.zeros((MEMBERS // 64, genes), np.uint64)
-    return Workshop(distances, terms, np.zeros(2 * genes), lists, firsts)
+    return TreeScratch(distances, terms, np.zeros(2 * genes), lists, firsts)
 
 
 @inline
@@ -55,28 +55,28 @@ def _joint_terms(holders: Words, a: Gene, b: Gene, words: int, terms: Floats) ->
 
 
 @inline
-def _count_firsts(shop: Workshop, gene: int, words: int, both: Ints) -> None:
+def _count_firsts(scratch: TreeScratch, gene: int, words: int, both: Ints) -> None:
     """Count who has the first allele of this gene, and of each gene up to it."""
     for other in range(len(both)):
         both[other] = 0
     for word in range(words):
-        own, others = shop.firsts[word, gene], shop.firsts[word]
+        own, others = scratch.firsts[word, gene], scratch.firsts[word]
         for other in range(len(both)):
             both[other] += count_bits(own & others[other])
 
 
 @routine
-def measure(holders: Words, members: int, genome: Array, shop: Workshop) -> None:
+def measure(holders: Words, members: int, genome: Array, scratch: TreeScratch) -> None:
     """The distance of each two genes: 2 - (H(a) + H(b)) / H(a, b), with H the entropy."""
-    distances, terms, size = shop.distances, shop.terms, len(genome)
-    entropy, joint, firsts = shop.numbers[:size], shop.numbers[size:], shop.lists[0]
+    distances, terms, size = scratch.distances, scratch.terms, len(genome)
+    entropy, joint, firsts = scratch.numbers[:size], scratch.numbers[size:], scratch.lists[0]
     members = min(members, MEMBERS, 64 * max(1, _MOST_WORK // len(holders) ** 2))
     words, whole, is_binary = (members + 63) // 64, terms[members], True
     for a in range(size):
-        one, both = genome[a], shop.lists[1, : a + 1]
+        one, both = genome[a], scratch.lists[1, : a + 1]
         for word in range(words):
-            shop.firsts[word, a] = holders[one.first, word]
-        _count_firsts(shop, a, words, both)
+            scratch.firsts[word, a] = holders[one.first, word]
+        _count_firsts(scratch, a, words, both)
         own, is_binary = both[a], is_binary and one.count == 2
         firsts[a] = own
         for b in range(a + 1):  # For two bits, one count gives the other three.
@@ -131,13 +131,13 @@ def _catch_up(distances: Array, gene: int, merged: Ints, merged_at: Ints, seen: 
 
 
 @routine
-def cluster(shop: Workshop, stream: Stream, tree: Array) -> int:
+def cluster(scratch: TreeScratch, stream: Stream, tree: Array) -> int:
     """Fill a tree by average linkage, with a nearest-neighbour chain, and count its groups.
 
     A cluster goes by the name of its first gene. Groups are listed smallest first, without the
     root, or the parts of a cluster whose genes always vary together.
     """
-    distances, lists, size = shop.distances, shop.lists, len(shop.distances)
+    distances, lists, size = scratch.distances, scratch.lists, len(scratch.distances)
     shuffled, chain, after, last, sizes = lists[0], lists[1], lists[2], lists[3], lists[4]
     heads, lengths, ranks, order = lists[5], lists[6], lists[7, :size], lists[8]
     merged, merged_at, seen = lists[9], lists[10], lists[11]
@@ -164,7 +164,7 @@ def cluster(shop: Workshop, stream: Stream, tree: Array) -> int:
         for head in (a, b):
             if distances[a, b] > _SAME:
                 heads[groups], lengths[groups], order[groups] = head, sizes[head], groups
-                shop.numbers[groups] = sizes[head] + uniform(stream, size + groups)
+                scratch.numbers[groups] = sizes[head] + uniform(stream, size + groups)
                 groups += 1
         share, kept, gone = sizes[b] / (sizes[a] + sizes[b]), distances[a], distances[b]
         for other in range(size):
@@ -177,7 +177,7 @@ def cluster(shop: Workshop, stream: Stream, tree: Array) -> int:
     for place in range(size):
         tree[0, place], places[gene] = gene, place
         gene = after[gene]
-    sort_rows(shop.numbers, order[:groups])
+    sort_rows(scratch.numbers, order[:groups])
     for place in range(groups):
         tree[1, place], tree[2, place] = places[heads[order[place]]], lengths[order[place]]
     return groups

@@ -19,12 +19,14 @@ _LEAST_WAIT, _WAIT_A_MEMBER, _WAIT_A_GENE = 500, 20, 20
 @record
 class Restart(Record):
     is_due: int
+    count: int
 
 
 def with_restarts(search: Search, task: Task, context: Context) -> Search:
     """After a long wait for a gain, the members count as failures and the children are random."""
     batch, generators = context.batch, Generators(context)
     stagnation, restart = Stagnation(context, task.goals), context.record("restart", Restart())
+    context.watch("restarts", restart.as_array()["count"])
     size = max(len(search.genes), len(search.candidates["genes"]))
     patience = max(_LEAST_WAIT, _WAIT_A_MEMBER * size, _WAIT_A_GENE * task.layout.size)
 
@@ -51,6 +53,7 @@ def with_restarts(search: Search, task: Task, context: Context) -> Search:
 def _decide(progress: Progress, patience: int, restart: Restart) -> None:
     restart.is_due = is_stagnant(progress, patience)
     if restart.is_due:
+        restart.count += 1
         forget(progress)
 
 

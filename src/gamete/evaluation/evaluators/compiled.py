@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from numba import typeof
@@ -15,6 +15,7 @@ from gamete.evaluation.failures import RETURNED
 from gamete.evaluation.queue import Entries, EvaluationQueue
 from gamete.jit.arrays import Array, Floats
 from gamete.jit.steps import Step, StepKernel, step_around
+from gamete.spaces.layout import Layout
 
 
 class WrongOutputCountError(Exception):
@@ -34,11 +35,13 @@ class CompiledEvaluator:
         if queue.reader.vector and not is_jitted(self.function):
             raise TypeError(f"this fitness gives one number, and no {queue.reader.vector}")
         try:
-            solutions = queue.decoder.buffers[0]
-            lengths = queue.layout.parts[0].space.lengths(solutions)
-            if is_jitted(self.function) and (queue.reader.vector or self._gives_names(solutions)):
-                return PlainEvaluator(self.function).bind(queue)  # Only Python reads these.
-            loop = _loop_around(self.function)
+            space, solutions = queue.layout.parts[0].space, queue.decoder.buffers[0]
+            function, lengths = space.taking_entries(self.function), space.lengths(solutions)
+            if is_jitted(function) and (queue.reader.vector or _gives_names(function, solutions)):
+                if function is not self.function:
+                    function = partial(_call_on_entry, function, queue.layout)
+                return PlainEvaluator(function).bind(queue)  # Only Python reads these.
+            loop = _loop_around(function)
             return loop.bind(queue.entries, queue.control, solutions, lengths, self.data)
         except errors.NumbaError as error:
             raise TypeError(
@@ -46,11 +49,16 @@ class CompiledEvaluator:
                 f" solution of {queue.layout.space} and returns a number: see Numba's error above"
             ) from error
 
-    def _gives_names(self, solutions: Array) -> bool:
-        kind, given = typeof(self.function), (typeof(solutions[0]),)
-        signature = kind.dispatcher.typingctx.resolve_function_type(kind, given, {})
-        returned = getattr(signature, "return_type", None)
-        return isinstance(returned, types.BaseNamedTuple | types.DictType)
+
+def _gives_names(function: Callable[..., Any], solutions: Array) -> bool:
+    kind, given = typeof(function), (typeof(solutions[0]),)
+    signature = kind.dispatcher.typingctx.resolve_function_type(kind, given, {})
+    returned = getattr(signature, "return_type", None)
+    return isinstance(returned, types.BaseNamedTuple | types.DictType)
+
+
+def _call_on_entry(function: Callable[..., Any], layout: Layout, solution: Any) -> Any:
+    return function(layout.decode(layout.pack(solution, "it")[None]).buffers[0][0])
 
 
 @lru_cache(maxsize=256)

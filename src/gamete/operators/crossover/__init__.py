@@ -7,6 +7,7 @@ from gamete.operators.crossover.blends import Arithmetic, Blend
 from gamete.operators.crossover.cycle import Cycle
 from gamete.operators.crossover.deal import Deal
 from gamete.operators.crossover.edges import EdgeRecombination
+from gamete.operators.crossover.grouping import Grouping
 from gamete.operators.crossover.masks import Uniform, uniform
 from gamete.operators.crossover.order import Order
 from gamete.operators.crossover.partially_mapped import PMX, pmx
@@ -25,6 +26,7 @@ __all__ = [
     "Cycle",
     "Deal",
     "EdgeRecombination",
+    "Grouping",
     "MultiPoint",
     "OnePoint",
     "Order",

@@ -19,6 +19,7 @@ from gamete.operators.mutation.rearranging import (
     invert,
     transpose,
 )
+from gamete.operators.mutation.regroup import Regroup
 from gamete.operators.mutation.replace import Replace
 from gamete.operators.mutation.reset import Reset
 from gamete.operators.mutation.trees import Constant, Hoist, Point, RandomSubtree, Shrink
@@ -38,6 +39,7 @@ __all__ = [
     "Point",
     "Polynomial",
     "RandomSubtree",
+    "Regroup",
     "Replace",
     "Reset",
     "Scramble",

@@ -1,30 +1,27 @@
 """The state of the solutions that are being improved, and of the trials on offer.
 
-A lane takes one solution through its stages: a start, a climb, and mixing with each level in turn.
-It may have many trials out at once, so each trial carries all that is needed to judge it.
+An individual goes through stages: a start, a climb, and mixing with each level in turn. Then a new
+one takes its place. It may have many trials out at once, so each carries all that its test needs.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from gamete.core.feasibility import is_feasible, violation
 from gamete.core.random import Stream, word
-from gamete.core.ranking import better
 from gamete.core.state import Context
 from gamete.jit.arrays import Array, Floats, Ints
-from gamete.jit.kernels import inline, routine
+from gamete.jit.kernels import inline
 from gamete.jit.records import Record, record
 
 IDLE, STARTING, CLIMBING, MIXING = range(4)
-#: A trial's tags: its lane; that lane's serial number; whether the lane waits for it; and for a
+#: A trial's tags: its individual's place and serial number; whether that waits for it; and for a
 #: trial that mixes, its level and its class of group sizes, which is otherwise -1.
-LANE, SERIAL, AWAITED, LEVEL, SIZE_CLASS = range(5)
+OWNER, SERIAL, AWAITED, LEVEL, SIZE_CLASS = range(5)
 
 
 @record
-class Lane(Record):
+class Individual(Record):
     stage: int
     serial: int  # Counts its solutions. 0 is the tag of generation 0.
     waiting: int  # Trials that are out.
@@ -42,17 +39,17 @@ class Lane(Record):
 
 
 @record
-class Team(Record):
+class SharedCounts(Record):
     key: int
     draws: int
-    head: int  # The lane with the oldest solution, which is served first.
-    founders_used: int
+    head: int  # The individual with the oldest solution, which is served first.
+    first_used: int
     rechecks: int  # Climbs that went on after one pass.
     useful_rechecks: int
 
 
-class Lanes(NamedTuple):
-    """Each array has a row for each lane."""
+class Individuals(NamedTuple):
+    """Each array has a row for each individual."""
 
     states: Array
     genes: Ints
@@ -74,17 +71,19 @@ class Trials(NamedTuple):
 class Known(NamedTuple):
     """Generation 0, best first; the best solution so far; and the constraints' scales."""
 
-    founders: Ints
-    founder_scores: Floats
+    first_genes: Ints
+    first_scores: Floats
     best: Ints
     best_scores: Floats
     scales: Floats
     endings: Ints  # For each allele, the climbs that ended with it.
 
 
-def new_lanes(context: Context, count: int, genes: int, words: int, outputs: int) -> Lanes:
-    return Lanes(
-        context.array("states", count, np.dtype(Lane)).view(np.recarray),
+def new_individuals(
+    context: Context, count: int, genes: int, words: int, outputs: int
+) -> Individuals:
+    return Individuals(
+        context.array("states", count, np.dtype(Individual)).view(np.recarray),
         context.array("genes", (count, words), np.int64),
         context.array("scores", (count, outputs)),
         context.array("gains", (count, 2, words), np.int64),
@@ -92,10 +91,10 @@ def new_lanes(context: Context, count: int, genes: int, words: int, outputs: int
     )
 
 
-def new_known(context: Context, founders: int, alleles: int, words: int, outputs: int) -> Known:
+def new_known(context: Context, first_count: int, alleles: int, words: int, outputs: int) -> Known:
     return Known(
-        context.array("founders", (founders, words), np.int64),
-        context.array("founder_scores", (founders, outputs)),
+        context.array("first_genes", (first_count, words), np.int64),
+        context.array("first_scores", (first_count, outputs)),
         context.array("best", words, np.int64),
         context.array("best_scores", outputs),
         context.array("scales", outputs - 1),
@@ -104,20 +103,6 @@ def new_known(context: Context, founders: int, alleles: int, words: int, outputs
 
 
 @inline
-def next_stream(team: Team) -> Stream:
-    team.draws += 1
-    return word(np.uint64(team.key), team.draws)
-
-
-@inline
-def _excess(scores: Floats, scales: Floats) -> float:
-    if math.isnan(scores[0]):
-        return math.nan
-    return -1.0 if is_feasible(scores, 1) else violation(scores, scales)
-
-
-@routine
-def beats(a: Floats, b: Floats, scales: Floats) -> bool:
-    """Whether one row of scores is better than another: by violation, and then by objective."""
-    first, second = _excess(a, scales), _excess(b, scales)
-    return bool(a[0] < b[0]) if first == second else better(first, second)
+def next_stream(shared: SharedCounts) -> Stream:
+    shared.draws += 1
+    return word(np.uint64(shared.key), shared.draws)

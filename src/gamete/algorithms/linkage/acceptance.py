@@ -2,21 +2,20 @@
 
 import math
 
-from gamete.algorithms.linkage.lanes import (
+from gamete.algorithms.linkage.individuals import (
     AWAITED,
-    LANE,
     LEVEL,
     MIXING,
+    OWNER,
     SERIAL,
     SIZE_CLASS,
     STARTING,
+    Individuals,
     Known,
-    Lanes,
     Trials,
-    beats,
 )
 from gamete.core.counters import Batch
-from gamete.core.feasibility import widen_scales
+from gamete.core.feasibility import beats, widen_scales
 from gamete.core.population import copy_row
 from gamete.jit.arrays import Floats, Ints
 from gamete.jit.kernels import inline
@@ -33,37 +32,44 @@ def _note_gain(parent: Ints, row: Ints, solid: Ints, gains: Ints) -> None:
 
 
 @step
-def judge(
-    batch: Batch, lanes: Lanes, known: Known, solid: Ints, trials: Trials, tallies: Floats
+def accept(
+    batch: Batch,
+    individuals: Individuals,
+    known: Known,
+    solid: Ints,
+    trials: Trials,
+    successes: Floats,
 ) -> None:
     """`solid` is -1 for each word that is one gene, and 0 for a word of bits."""
     scales = known.scales
     for trial in range(batch.size):
         row, scores, tags = trials.genes[trial], trials.scores[trial], trials.tags[trial]
-        index = tags[LANE]
-        lane, own_scores = lanes.states[index], lanes.scores[index]
+        index = tags[OWNER]
+        individual, own_scores = individuals.states[index], individuals.scores[index]
         widen_scales(scores, scales)
         is_record = beats(scores, known.best_scores, scales)
         if is_record:
             copy_row(row, known.best)
             copy_row(scores, known.best_scores)
         if tags[SIZE_CLASS] >= 0 and not beats(trials.parent_scores[trial], scores, scales):
-            tallies[tags[LEVEL], tags[SIZE_CLASS], 1] += 1
-        if tags[SERIAL] != lane.serial and not is_record:
-            continue  # The lane has gone on to another solution.
-        if tags[SERIAL] == lane.serial and tags[AWAITED]:
-            lane.waiting, lane.active_in = max(0, lane.waiting - 1), batch.closed
+            successes[tags[LEVEL], tags[SIZE_CLASS], 1] += 1
+        if tags[SERIAL] != individual.serial and not is_record:
+            continue  # The individual has gone on to another solution.
+        if tags[SERIAL] == individual.serial and tags[AWAITED]:
+            individual.waiting, individual.active_in = max(0, individual.waiting - 1), batch.closed
         if math.isnan(scores[0]):
-            lane.failed_starts += lane.stage == STARTING
+            individual.failed_starts += individual.stage == STARTING
             continue
-        if beats(scores, own_scores, scales) or (lane.stage == STARTING and not lane.gained_at):
-            lane.gained_at, lane.failed_starts, adopted = lane.cursor + 1, 0, True
+        if beats(scores, own_scores, scales) or (
+            individual.stage == STARTING and not individual.gained_at
+        ):
+            individual.gained_at, individual.failed_starts, adopted = individual.cursor + 1, 0, True
         else:
             # Mixing also drifts across plateaus.
-            adopted = lane.stage == MIXING and not beats(own_scores, scores, scales)
+            adopted = individual.stage == MIXING and not beats(own_scores, scores, scales)
         if adopted:
-            copy_row(row, lanes.genes[index])
+            copy_row(row, individuals.genes[index])
             copy_row(scores, own_scores)
-        if lane.stage != STARTING and beats(scores, trials.parent_scores[trial], scales):
-            _note_gain(trials.parents[trial], row, solid, lanes.gains[index])
-            lane.has_gains = 1
+        if individual.stage != STARTING and beats(scores, trials.parent_scores[trial], scales):
+            _note_gain(trials.parents[trial], row, solid, individuals.gains[index])
+            individual.has_gains = 1

@@ -1,0 +1,1 @@
+"""Planning problems: the default beside an annealer that is tuned for each."""
