@@ -28,6 +28,8 @@ SPACES = {
     "choice": lambda n: gm.Choice([None, "a", 2], n),
     "order": gm.Permutation,
     "subset": lambda n: gm.Subset(n + n // 2, n),
+    "groups": lambda n: gm.Groups(n, 1 + n // 5),
+    "routes": lambda n: gm.Groups(n, 1 + n // 5, ordered=True),
     "bit list": lambda n: gm.Sequence(gm.Bits(), 0, n),
     "real list": lambda n: gm.Sequence(gm.Real(1, 9, log=True), n // 2, n),
     "choice list": lambda n: gm.Sequence(gm.Choice(list("xyz")), 1, n),
@@ -35,13 +37,14 @@ SPACES = {
 }
 LISTS = {"bit list", "real list", "choice list"}
 NUMBERS = {"real", "fixed", "log", "stepped", "simplex", "integer", "log integer", "real list"}
-STRINGS = set(SPACES) - {"order", "subset", "tree"}
+STRINGS = set(SPACES) - {"order", "subset", "tree", "groups", "routes"}
 SERVED = {
     **dict.fromkeys([cx.OnePoint(), cx.TwoPoint(), cx.MultiPoint(20), cx.Uniform()], STRINGS),
     **dict.fromkeys([cx.TwoPoint(boundary="bit"), cx.Uniform(boundary="bit")], {"bits", "fields"}),  # noqa: RUF024
     **dict.fromkeys([cx.SBX(), cx.Blend(), cx.Arithmetic()], NUMBERS),
     **{kind(): {"order"} for kind in (cx.PMX, cx.Order, cx.Cycle, cx.EdgeRecombination)},
     **{kind(): {"subset"} for kind in (cx.Deal, mu.Replace)},
+    **{kind(): {"groups", "routes"} for kind in (cx.Grouping, mu.Regroup)},
     **{kind(): LISTS for kind in (cx.CutAndSplice, mu.Insert, mu.Delete)},
     **{k(): STRINGS | {"order"} for k in (mu.Inversion, mu.Transposition, mu.Swap, mu.Scramble)},
     **{kind(rate=0.6): NUMBERS for kind in (mu.Gaussian, mu.Polynomial, mu.Creep, mu.Boundary)},
