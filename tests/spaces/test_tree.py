@@ -4,18 +4,18 @@ import copy
 import math
 import operator
 import pickle
+import sys
+import weakref
 
 import numpy as np
 import pytest
 
 import gamete as gm
-from gamete.spaces.tree.program import CALLS_BEFORE_COMPILING
 from tests.support.fitness import assert_same_run
 from tests.support.trees import nested, size
 
 ADD = {"add": operator.add}
 SUMS = gm.Tree(ADD, ["x"], [1, gm.Real(-1, 0)], max_size=7, max_depth=2)
-SYNTAX = "add sub mul truediv and_ or_ xor invert lt le gt ge eq ne neg not_".split()  # noqa: SIM905
 
 
 def samples(space, count):
@@ -29,22 +29,39 @@ def outcome(function, *arguments):
         return type(error)
 
 
-def heat(program, *arguments):
-    for _ in range(CALLS_BEFORE_COMPILING):
-        outcome(program, *arguments)
-
-
-@pytest.mark.filterwarnings("ignore:Bitwise inversion")
-def test_a_program_gives_what_its_text_says_before_and_after_it_is_compiled():
-    functions = {name: getattr(operator, name) for name in SYNTAX}
-    functions |= {"mix": lambda a, b, c, unused=0: a - 2 * b + 3 * c, "seven": lambda: 7}
-    space = gm.Tree(functions, ["x", "y"], [True, gm.Integer(-3, 3)], initial_depth=(0, 3))
+@pytest.mark.parametrize("lazy", [False, True])
+def test_a_program_gives_what_its_text_says_and_calls_from_left_to_right(lazy):
+    log = []
+    functions = {"sub": operator.sub, "div": operator.truediv, "neg": operator.neg}
+    functions["mix"] = lambda a, b, c, unused=0: log.append((a, b, c)) or a - 2 * b + 3 * c
+    functions["count"] = lambda: len(log)
+    run = gm.Primitive(lambda a: a(), lazy=True) if lazy else lambda a: a
+    constants = [True, gm.Integer(-3, 3), gm.Real(4, 5)]
+    space = gm.Tree(functions | {"same": run}, ["x", "y"], constants, initial_depth=(0, 4))
     for program in samples(space, 400):
-        expected = outcome(eval(f"lambda x, y: {program}", dict(functions)), 5, -2)
-        assert outcome(program, 5, -2) == expected
-        heat(program, 0, 0)
-        assert outcome(program, 5, -2) == expected
+        written = eval(f"lambda x, y: {program}", functions | {"same": lambda a: a})
+        results = []
+        for function in program, written:
+            log.clear()
+            results.append((outcome(function, 5, -2), log.copy()))
+        assert results[0] == results[1]
         assert len(program) == size(nested(program))
+    with pytest.raises(TypeError, match=r"each of its variables, \['x', 'y'\]"):
+        program(1)
+
+
+def test_a_call_keeps_no_value_alive_and_frees_none_too_soon():
+    made, given = weakref.WeakSet(), object()
+
+    def new(*_):
+        made.add(value := lambda: None)
+        return value
+
+    functions = {"new": gm.Primitive(new, 0), "join": gm.Primitive(new, 3), "fail": lambda a: 1 / 0}
+    programs = samples(gm.Tree(functions, ["x"], initial_depth=(0, 3)), 200)
+    references = sys.getrefcount(given)
+    assert ZeroDivisionError in [outcome(program, given) for program in programs]
+    assert (len(made), sys.getrefcount(given)) == (0, references)
 
 
 def test_a_lazy_function_decides_which_arguments_run_and_how_often():
@@ -56,17 +73,13 @@ def test_a_lazy_function_decides_which_arguments_run_and_how_often():
         "beep": lambda: log.append("beep"),
     }
     program = gm.Tree(functions, ["x"], [4]).parse("if(x, twice(say(x)), if(4, twice(beep()), 4))")
-    for _ in range(2):
-        log.clear()
-        program(3), program(0)
-        assert log == [3, 3, "beep", "beep"]
-        heat(program, 0)
+    program(3), program(0)
+    assert log == [3, 3, "beep", "beep"]
 
 
 def test_the_deepest_program_runs():
     space = gm.Tree({"f": gm.Primitive(lambda a: a() + 1, lazy=True)}, ["x"])
     program = space.parse("f(" * 90 + "x" + ")" * 90)
-    heat(program, 0)
     assert program(1) == 91
 
 
@@ -78,7 +91,6 @@ def test_text_goes_there_and_back_whatever_the_names():
         assert (space.pack(str(program)) == row).all()
         assert space.parse(str(program)) == program
     program = space.parse(" +( wind speed,\n{0}( ) ) ")
-    heat(program, 0, 0)
     assert (str(program), program(2, 0)) == ("+(wind speed, {0}())", 3)
 
 
@@ -138,7 +150,6 @@ TYPED = {"f": gm.Primitive(operator.add, ["a", "a"], "b")}
         (lambda: gm.Tree(TYPED, {"x": "a", "y": "c"}, returns="b"), "'y' can be in no tree"),
         (lambda: gm.Tree(TYPED, {"x": "b"}, returns="b"), "has the type 'a'"),
         (lambda: gm.Tree(TYPED, {"x": "a"}, returns="b", max_size=2), "at least 3"),
-        (lambda: SUMS.parse("x")(1, 2), r"each of \['x'\], not 2"),
     ],
 )
 def test_bad_settings_are_named(make, cause):
@@ -167,3 +178,15 @@ def test_in_a_worker_the_functions_and_the_fitness_still_share_their_object():
     keywords = {"algorithm": gm.GA(10), "max_evals": 30, "seed": 1}
     alone = gm.minimize(fitness, space, **keywords)
     assert_same_run(gm.minimize(fitness, space, workers=2, **keywords), alone)
+
+
+def test_a_store_gives_programs_to_print_and_to_parse(tmp_path):
+    less = {"less": gm.Primitive(lambda a, b: a < b, [float, float], bool)}
+    space = gm.Tree(less, {"x": float}, {float: gm.Real(0, 1)}, returns=bool)
+    keywords = {"algorithm": gm.GA(10), "max_evals": 30, "store": tmp_path / "run.gamete"}
+    r = gm.maximize(lambda program: program(0.2) - program(0.7), space, seed=1, **keywords)
+    stored = gm.load(keywords["store"]).best
+    assert stored == r.best
+    assert space.parse(str(stored))(0.2) is True
+    with pytest.raises(TypeError, match="a store holds no functions"):
+        stored(0.2)

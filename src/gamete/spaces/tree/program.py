@@ -1,14 +1,31 @@
 """A tree as the fitness receives it."""
 
-import weakref
+import secrets
 from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any
 
-from gamete.spaces.tree.calling import FunctionMaker
-from gamete.spaces.tree.text import Nodes, text_of
+from gamete.jit.kernels import JIT
+from gamete.spaces.tree.closures import as_closures
+from gamete.spaces.tree.interpreter import interpreter_of
+from gamete.spaces.tree.symbols import Symbol
+from gamete.spaces.tree.text import NODE, nodes_of, text_of
 
-#: After this many calls, closures have lost about the time that compiling takes.
-CALLS_BEFORE_COMPILING = 100
+
+class FunctionMaker:
+    """Makes one space's trees callable. Its copies in other processes share its `token`."""
+
+    def __init__(self, symbols: list[Symbol], token: bytes | None = None) -> None:
+        self.symbols, self.token = symbols, token or secrets.token_bytes(16)
+
+    @cached_property
+    def make(self) -> Callable[[bytes], Callable[..., Any]]:
+        if JIT and not any(symbol.lazy for symbol in self.symbols):
+            return interpreter_of(self.symbols)
+        return partial(as_closures, self.symbols)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FunctionMaker, (self.symbols, self.token)  # `make` holds addresses.
 
 
 class TreeProgram:
@@ -19,32 +36,17 @@ class TreeProgram:
     """
 
     # With `__call__` as a slot, a call goes straight to this program's function.
-    __slots__ = "__call__", "__weakref__", "_maker", "_nodes"
+    __slots__ = "__call__", "_code", "_maker"
     __call__: Callable[..., Any]
 
-    def __init__(self, maker: FunctionMaker, nodes: Nodes) -> None:
-        self._maker, self._nodes = maker, nodes
-        root, count, calls = maker.closures(nodes), len(maker.variables), 0
-        itself = weakref.ref(self)
-
-        def call(*values: Any) -> Any:
-            nonlocal calls
-            if len(values) != count:
-                raise TypeError(
-                    f"the program takes a value for each of {maker.variables}, not {len(values)}"
-                )
-            calls += 1
-            if calls == CALLS_BEFORE_COMPILING and count and (program := itself()):
-                program.__call__ = maker.compiled(nodes)
-            return root(values)
-
-        self.__call__ = call
+    def __init__(self, maker: FunctionMaker, code: bytes) -> None:
+        self._maker, self._code, self.__call__ = maker, code, maker.make(code)
 
     def __len__(self) -> int:
-        return len(self._nodes)
+        return len(self._code) // NODE.size
 
     def __repr__(self) -> str:
-        return text_of(self._maker.symbols, self._nodes)
+        return text_of(self._maker.symbols, nodes_of(self._code))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, TreeProgram) and str(self) == str(other)
@@ -53,7 +55,7 @@ class TreeProgram:
         return hash(str(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TreeProgram, (self._maker, self._nodes)
+        return TreeProgram, (self._maker, self._code)
 
     def __deepcopy__(self, memo: Any) -> "TreeProgram":
         return self  # A copy of a bound method would work on a copy of its object.
@@ -75,7 +77,7 @@ class SharingFunctions:
     def _restored(self, value: Any) -> Any:
         if type(value) is TreeProgram:
             maker = self._makers.get(value._maker.token, value._maker)
-            return value if maker is value._maker else TreeProgram(maker, value._nodes)
+            return value if maker is value._maker else TreeProgram(maker, value._code)
         if type(value) in (dict, list):
             for key in value if type(value) is dict else range(len(value)):
                 value[key] = self._restored(value[key])

@@ -1,5 +1,6 @@
 """The space of programs."""
 
+import itertools
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, NoReturn, Self
 
@@ -10,17 +11,16 @@ from gamete.core.population import Genes
 from gamete.jit.arrays import Array, Floats
 from gamete.jit.steps import Step
 from gamete.spaces.space import Rows, Space, When, copied_rows
-from gamete.spaces.tree.calling import FunctionMaker
 from gamete.spaces.tree.grammar import new_grammar
 from gamete.spaces.tree.growth import fill_ramped
 from gamete.spaces.tree.primitives import Primitive, arguments_of, symbols_of
-from gamete.spaces.tree.program import TreeProgram
+from gamete.spaces.tree.program import FunctionMaker, TreeProgram
 from gamete.spaces.tree.rows import new_workspace
-from gamete.spaces.tree.symbols import FUNCTION
-from gamete.spaces.tree.text import Nodes, Parser, nodes_of
+from gamete.spaces.tree.symbols import FUNCTION, VARIABLE
+from gamete.spaces.tree.text import NODE, Parser, code_of
 
 MAX_SIZE = 10_000
-MAX_DEPTH = 90  # Python compiles no deeper nest of calls.
+MAX_DEPTH = 90  # Lazy functions nest in Python's own stack.
 
 
 class Tree(Space):
@@ -80,10 +80,11 @@ class Tree(Space):
         except ValueError as error:
             raise ValueError(f"{checks.shown(text)} is no program of this Tree: {error}") from None
 
-    def _read(self, given: Any) -> Nodes:
+    def _read(self, given: Any) -> bytes:
         if not isinstance(given, TreeProgram | str):
             raise ValueError(f"it must be a program or its text, not {checks.shown(given)}")
-        return Parser(self._symbols, self.max_size, self.max_depth, str(given)).nodes(self._returns)
+        parser = Parser(self._symbols, self.max_size, self.max_depth, str(given))
+        return code_of(parser.nodes(self._returns))
 
     def draw(self, rng: np.random.Generator, count: int) -> Array:
         rows = np.zeros((count, self.words), np.uint64)
@@ -92,16 +93,17 @@ class Tree(Space):
         return rows
 
     def pack(self, solution: Any) -> Array:
-        symbols, constants = zip(*self._read(solution), strict=True)
-        row, end = np.zeros(self.words, np.uint64), 2 * len(symbols)
-        row[:end:2], row.view(np.float64)[1:end:2], row[-1] = symbols, constants, len(symbols)
+        row, words = np.zeros(self.words, np.uint64), np.frombuffer(self._read(solution), np.uint64)
+        row[: len(words)], row[-1] = words, len(words) // 2
         return row
 
     def unpacker(self, rows: Rows, genes: Genes) -> tuple[list[Step], Array]:
         return copied_rows(rows, genes, np.uint64)
 
     def solutions(self, buffer: Array) -> Iterable[TreeProgram]:
-        return (TreeProgram(self._maker, nodes_of(row)) for row in buffer)
+        data, maker, starts = buffer.tobytes(), self._maker, itertools.count(0, 8 * self.words)
+        places = zip(starts, (NODE.size * buffer[:, -1]).tolist(), strict=False)
+        return (TreeProgram(maker, data[start : start + length]) for start, length in places)
 
     def stacked(self, buffer: Array) -> list[TreeProgram]:
         return list(self.solutions(buffer))
@@ -140,7 +142,8 @@ class Tree(Space):
 
     def __repr__(self) -> str:
         functions = checks.shown([s.name for s in self._symbols if s.kind == FUNCTION])
-        return f"Tree({functions}, {checks.shown(self._maker.variables)}, max_size={self.max_size})"
+        variables = checks.shown([s.name for s in self._symbols if s.kind == VARIABLE])
+        return f"Tree({functions}, {variables}, max_size={self.max_size})"
 
 
 def _absent(*_: Any) -> NoReturn:

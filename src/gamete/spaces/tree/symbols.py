@@ -1,4 +1,4 @@
-"""What a node of a tree can be. Workers import this, so it needs no Numba."""
+"""What a node of a tree can be."""
 
 import math
 import re

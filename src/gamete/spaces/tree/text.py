@@ -1,13 +1,11 @@
 """A tree as text, such as `add(x, mul(y, 0.5))`, and back. The text is never run."""
 
 import re
+import struct
 from collections.abc import Hashable, Iterator
 from typing import Any
 
-import numpy as np
-
 from gamete.core import checks
-from gamete.jit.arrays import Words
 from gamete.spaces.tree.symbols import (
     CONSTANT,
     FUNCTION,
@@ -21,11 +19,16 @@ from gamete.spaces.tree.symbols import (
 _TOKEN = re.compile(rf"[(),]|{WORD.pattern}")
 #: Each node's symbol and its random constant, in prefix order.
 Nodes = list[tuple[int, float]]
+NODE = struct.Struct("qd")
 
 
-def nodes_of(row: Words) -> Nodes:
-    end = 2 * int(row[-1])
-    return list(zip(row[:end:2].tolist(), row[1:end:2].view(np.float64).tolist(), strict=True))
+def nodes_of(code: bytes) -> Nodes:
+    """From the bytes of a row, as far as its last node."""
+    return list(NODE.iter_unpack(code))
+
+
+def code_of(nodes: Nodes) -> bytes:
+    return b"".join(NODE.pack(*node) for node in nodes)
 
 
 def constant_of(symbol: Symbol, value: float) -> Any:
