@@ -56,7 +56,7 @@ def test_python_blocks(page, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("library", ["deap", "pygad", "pymoo"])
+@pytest.mark.parametrize("library", ["deap", "pygad", "pymoo", "optuna"])
 def test_other_libraries_blocks(library, capsys):
     pytest.importorskip(library)
     [code] = [b[1] for page in PAGES for b in blocks(page, "py") if library in b[1]]
@@ -74,7 +74,8 @@ def test_commands(page):
     """A command on a file of the reader's own is only parsed."""
     shutil.copytree(ROOT / "examples", "examples")
     for block in blocks(page, "toml")[:1]:  # The study, without its simulator, for ask and tell.
-        Path("beam.toml").write_text(block[1].partition("[fitness]")[0], "utf-8")
+        for name in ("beam.toml", "lab.toml"):
+            Path(name).write_text(block[1].partition("[fitness]")[0], "utf-8")
     for name, *arguments in commands(page):
         if arguments and Path(arguments[0]).exists() and name != "run":
             result = CliRunner().invoke(app, [name, *arguments])

@@ -161,6 +161,16 @@ def test_a_changed_row_without_an_id_is_not_added_again_but_a_repeat_elsewhere_i
     assert "trial 5 added" in lab.tell().stdout
 
 
+def test_an_export_can_be_filled_in_and_told(lab):
+    lab.run("tell", 0, "yield=1", "cost=2", "curve=[1, 2]")
+    lab.run("tell", 1, "--fail", "spilt")
+    lab.run("export", "-o", lab.sheet)
+    lab.rows = lab.read()
+    lab.rows[2] |= {"yield": 5, "cost": 1}
+    assert lab.tell().stdout.startswith("trial 2: yield=5, cost=1\n")
+    assert lab.records() == 3
+
+
 def test_a_sheet_may_lack_the_genes_or_the_ids(lab):
     lab.fill(1, 2)
     whole, lab.rows = lab.rows, [{"ID": 0, "Yield": 1, "cost": 1}]

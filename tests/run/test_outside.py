@@ -163,3 +163,16 @@ def test_a_store_keeps_what_was_first_told(tmp_path):
     r = gm.load(tmp_path / "lab.gamete")
     records = [(e.trial, e.outputs["yield"], e.replaces) for e in r.store.records()]
     assert (r.value, r.evaluations, records) == (45, 1, [(0, 450, None), (0, 45, 1)])
+
+
+def test_a_known_result_that_was_edited_does_not_silently_stay_in_a_store(tmp_path):
+    keywords = {"objectives": {"yield": "max"}, "algorithm": gm.GA(4), "store": tmp_path / "a"}
+    gm.Study(gm.Real(0, 1), known=[(0.5, 450)], **keywords)
+    with pytest.warns(match="other outputs for 1 of the known results"):
+        gm.Study(gm.Real(0, 1), known=[(0.5, 45)], **keywords)
+
+
+def test_an_added_solution_must_pass_valid():
+    study = gm.Study(gm.Real(0, 1), objectives={"yield": "max"}, valid=lambda x: x < 0.5)
+    with pytest.raises(ValueError, match="fails valid"):
+        study.add(0.75, 1)

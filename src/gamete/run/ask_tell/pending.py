@@ -63,7 +63,7 @@ class Pending:
         if not 0 <= trial < self.issued.count:
             raise ValueError(f"id {trial} is not pending: it is unknown, as nobody asked for it")
         if not self.has(trials := np.array([trial]))[0]:
-            raise ValueError(f"id {trial} is not pending: it was told already")
+            raise ValueError(f"id {trial} is not pending: it was told already. amend corrects it")
         return trials
 
     def remove(self, trials: Ints) -> None:

@@ -112,7 +112,7 @@ class Study:
 
     def add(self, solution: Any, outputs: Any) -> int:
         """Record an experiment that was not asked for, and give its id."""
-        genes = self._engine.layout.pack(solution, "solution")
+        genes = self._pack(solution)
         reply = self._reply("the added solution", outputs)
         with self._turn(writes=True):
             return self._adopt(genes, reply, None, ADDED)
@@ -127,7 +127,7 @@ class Study:
                 them, the trial may also be one that is still pending.
         """
         trial, reply = _checked(id), self._reply(f"trial {id}", outputs)
-        genes = None if solution is None else self._engine.layout.pack(solution, "solution")
+        genes = None if solution is None else self._pack(solution)
         with self._turn(writes=True):
             if not self._session.is_pending(trial):
                 self._correct({trial: (reply, genes)})
@@ -162,6 +162,12 @@ class Study:
             cause = f"; the first failure: {failures[0].message}" if failures else ""
             raise ValueError(f"the study has no result, since no trial has succeeded yet{cause}")
         return result
+
+    def _pack(self, solution: Any) -> Words:
+        genes, settings = self._engine.layout.pack(solution, "solution"), self._engine.settings
+        if settings.valid and not settings.admits(genes[None])[0]:
+            raise ValueError(f"solution fails valid: {checks.shown(solution)}")
+        return genes
 
     def _reply(self, name: str, outputs: Any) -> Reply:
         reply = read_reply(name, outputs, self._engine.settings.goals)

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple, NoReturn, Protocol
 import numpy as np
 
 import gamete
-from gamete.evaluation.log import Evaluated
+from gamete.core.errors import warn
+from gamete.evaluation.log import KNOWN, Evaluated
 from gamete.jit.arrays import Array, Ints, Words
 from gamete.run import outside
 from gamete.run.engine import Engine
@@ -313,11 +314,19 @@ class Store:
         def key(result: Evaluated) -> tuple[bytes, str]:
             return result.genes, repr(result.reply.numbers)
 
-        stored = Counter(map(key, Contents(self._path).evaluations() if known else ()))
+        results = list(Contents(self._path).evaluations()) if known else []
+        stored = Counter(map(key, results))
+        once_known = {key(result) for result in results if result.origin == KNOWN}
         new = []
         for result in known:
             stored[key(result)] -= 1
             new += [result] * (stored[key(result)] < 0)
+        dropped = {genes for genes, numbers in once_known if stored[genes, numbers] > 0}
+        if changed := sum(result.genes in dropped for result in new):
+            warn(
+                f"{self._path} has other outputs for {changed:,} of the known results, and keeps"
+                " both. To correct them, give a mended export of it as known= to a new store"
+            )
         return new
 
     def _restore(self, checkpoint: Checkpoint | None) -> None:
