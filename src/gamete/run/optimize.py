@@ -44,8 +44,12 @@ def optimize(
         StoreError: The store is of another run, is in use, or cannot be written.
         Interrupted: Ctrl-C was pressed.
     """
-    layout = Layout(space)
-    settings = Settings(layout, objectives, keywords)
+    return run_settings(fitness, Settings(Layout(space), objectives, keywords))
+
+
+def run_settings(fitness: Fitness, settings: Settings) -> Result:
+    """Open what the settings need, and run."""
+    layout = settings.layout
     evaluator = choose_evaluator(fitness, layout, settings.batch)
     known = read_known(settings)
     shown = is_watched() if settings.progress is None else settings.progress

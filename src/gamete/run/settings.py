@@ -60,7 +60,13 @@ class Keywords(TypedDict, total=False):
 class Settings:
     """Checked keywords, with their defaults."""
 
-    def __init__(self, layout: Layout, objectives: Any, keywords: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        layout: Layout,
+        objectives: Any,
+        keywords: Mapping[str, Any],
+        vector: str | None = None,
+    ) -> None:
         refuse_unknown(keywords, Keywords.__annotations__)
         given = {name: value for name, value in keywords.items() if value is not None}
 
@@ -70,7 +76,7 @@ class Settings:
         stops = ("max_evals", "max_generations", "max_time", "target", "patience")
         self.layout, self.given = layout, given
         asker = given.get("algorithm")
-        further = getattr(asker, "descriptors", ()), getattr(asker, "vector", None)
+        further = getattr(asker, "descriptors", ()), vector or getattr(asker, "vector", None)
         self.goals = Goals(objectives, given.get("constraints"), *further)
         self.limits: Limits = new_limits(self.goals.signs[0], *map(given.get, stops))
         self.has_patience = "patience" in given
