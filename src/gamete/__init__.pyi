@@ -7,6 +7,8 @@ from .algorithms.cma.cmaes import CMAES as CMAES
 from .algorithms.de import DE as DE
 from .algorithms.es import ES as ES
 from .algorithms.ga import GA as GA
+from .algorithms.gauss_newton.algorithm import GaussNewton as GaussNewton
+from .algorithms.gradient_es.algorithm import GradientES as GradientES
 from .algorithms.linkage.algorithm import LinkageGA as LinkageGA
 from .algorithms.pareto.nsga2 import NSGA2 as NSGA2
 from .algorithms.pareto.nsga3 import NSGA3 as NSGA3
@@ -34,6 +36,7 @@ from .operators.apply import mutate as mutate
 from .operators.apply import select as select
 from .problems.solving import solve as solve
 from .run.ask_tell.study import Study as Study
+from .run.least_squares import least_squares as least_squares
 from .run.optimize import maximize as maximize
 from .run.optimize import minimize as minimize
 from .run.optimize import optimize as optimize

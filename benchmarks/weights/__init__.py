@@ -1,0 +1,1 @@
+"""Problems with thousands of real genes."""
