@@ -3,6 +3,7 @@
 import dataclasses
 import io
 import math
+import re
 import subprocess
 import sys
 
@@ -205,3 +206,18 @@ def test_a_short_study_shows_each_result_and_its_violation():
     r = told([(9, 4), (8, 2), (3, 0), (5, 1)], objectives={"yield": "max"}, constraints=limit)
     np.testing.assert_equal(r.plot().lines[0].get_ydata(), [np.nan, np.nan, 3, 5])
     assert list(r.plot("violation").lines[0].get_ydata()) == [3, 1, 0, 0]
+
+
+def test_restarts_are_marked_and_the_legend_lies_outside_the_axes():
+    r = gm.maximize(
+        np.sum,
+        gm.Bits(12),
+        algorithm=gm.GA(20, restarts=True),
+        max_generations=110,
+        cache=False,
+        seed=1,
+    )
+    ax = r.plot()
+    ax.figure.draw_without_rendering()
+    assert re.fullmatch(r"[2-4] restarts", ax.get_legend().get_texts()[-1].get_text())
+    assert ax.get_legend().get_window_extent().y0 >= ax.get_window_extent().y1

@@ -46,6 +46,8 @@ SPACES = {
     "order": gm.Permutation(5),
     "order of items": gm.Permutation(["a,b", "c", 3, (1, 2)]),
     "subset": gm.Subset(list("abcdef"), 3),
+    "groups": gm.Groups(5, 3),
+    "routes": gm.Groups(["a", 2, (3, 4), "d"], 3, ordered=True),
     "sequence": gm.Sequence(gm.Real(0, 1), 0, 3),
     "sequence of options": gm.Sequence(gm.Choice(["a", None]), 0, 3),
     "roster": gm.Choice(["early", "late", None], (2, 3)),

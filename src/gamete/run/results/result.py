@@ -134,9 +134,9 @@ class Result:
         in_flight = self.concurrency * (self.stop_reason in ("interrupted", "error"))
         if recorded + in_flight < self.evaluations:
             warn(
-                f"only {recorded:,} of the {self.evaluations:,} evaluations were recorded, since"
-                " the log in memory is limited. Give store= to keep every call of a fitness that is"
-                " neither compiled nor a batch"
+                f"only {recorded:,} of the {self.evaluations:,} evaluations were recorded. The log"
+                " in memory is limited, while store= keeps every call of a fitness that is neither"
+                " compiled nor a batch"
             )
         return data_frame(frame_columns(self.layout, self._goals.outputs, entries))
 

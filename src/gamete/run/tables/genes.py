@@ -68,13 +68,13 @@ class NumberColumns(PartColumns):
         self.dtype = self.space.received_as
 
     def values(self, value: Any) -> list[Any]:
-        return list(np.ravel(value).tolist())
+        return list(np.ravel(value).tolist()) if self.space.shape else [value]
 
     def value_of(self, numbers: Sequence[float]) -> Any:
         """The opposite of `values`. The space has yet to check it."""
         if self.space.varies_in_length:
             return np.array(numbers)
-        return np.reshape(numbers, self.space.shape)
+        return np.reshape(numbers, self.space.shape) if self.space.shape else numbers[0]
 
 
 class StoredColumns(NumberColumns):
