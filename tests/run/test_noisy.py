@@ -1,6 +1,7 @@
 """With noise, the winner is not the luckiest draw."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -84,3 +85,76 @@ def test_a_budget_of_two_generations_still_ends_with_repeats():
     ]
     assert len(draws) > 8
     assert r.value == pytest.approx(np.mean(draws[1:]), abs=0.2)
+
+
+def true_losses(seeds, **keywords):
+    """The mean log10 of the winner's true value on a sphere, with noisy=True and without."""
+    return [
+        np.mean(
+            [
+                math.log10(
+                    sphere(gm.minimize(noisy_sphere(s), BOX, seed=s, **told, **keywords).best)
+                )
+                for s in range(seeds)
+            ]
+        )
+        for told in ({"noisy": True}, {})
+    ]
+
+
+@pytest.mark.parametrize(("algorithm", "budget"), [(None, 40), (gm.GA(20), 100), (gm.DE(), 2500)])
+def test_telling_of_the_noise_gives_a_truly_better_answer(algorithm, budget):
+    told, untold = true_losses(5, algorithm=algorithm, max_evals=budget)
+    assert told < untold - 0.15
+
+
+def test_a_small_budget_buys_no_repeats_and_its_value_is_no_lucky_draw():
+    errors = []
+    for seed in range(4):
+        fitness = noisy_sphere(seed)
+        r = gm.minimize(fitness, BOX, noisy=True, max_evals=50, seed=seed)
+        assert len(np.unique(fitness.solutions, axis=0)) == 50
+        errors.append(r.value - sphere(r.best))
+    assert abs(np.mean(errors)) < 0.5  # The luckiest draw would be about 2 too low.
+
+
+def test_noise_that_shrinks_with_the_value_costs_few_repeats():
+    rng = np.random.default_rng(0)
+    fitness = Recorder(lambda x: sphere(x) * (1 + 0.05 * rng.normal()))
+    r = gm.minimize(fitness, BOX, algorithm=gm.CMAES(), noisy=True, max_evals=600, seed=1)
+    assert len(np.unique(fitness.solutions, axis=0)) > 560
+    assert sphere(r.best) < 1e-8
+
+
+@pytest.mark.parametrize("budget", [50, 3000])
+def test_the_front_of_several_objectives_is_not_made_of_lucky_draws(budget):
+    def truth(x):
+        return np.array([sphere(x - 1), sphere(x + 1)])
+
+    rng = np.random.default_rng(0)
+    r = gm.optimize(
+        lambda x: truth(x) + rng.normal(size=2),
+        BOX,
+        objectives={"a": "min", "b": "min"},
+        noisy=True,
+        max_evals=budget,
+        seed=1,
+    )
+    truths = np.array([truth(x) for x in r.front.solutions])
+    assert len(truths) >= 8
+    assert abs((r.front.values - truths).mean()) < 0.6  # Without noisy=True it is about 2 at 3,000.
+    # On the true front, the distances to the two centres add up to the distance between them.
+    assert np.median(np.sqrt(truths).sum(axis=1)) < 1.15 * math.sqrt(12)
+
+
+@pytest.mark.parametrize(("row", "wins"), [(0.0, True), (2.5, False)])
+def test_what_a_search_recommends_wins_unless_it_is_clearly_worse(row, wins):
+    class Recommending:
+        def start(self, task, context):
+            genes = task.layout.pack([row] * 3, "")
+            return replace(gm.GA(20).start(task, context), recommend=lambda: genes)
+
+    r = gm.minimize(
+        noisy_sphere(0), BOX, algorithm=Recommending(), noisy=True, max_evals=2500, seed=1
+    )
+    assert (r.best == row).all() == wins

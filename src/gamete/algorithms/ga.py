@@ -141,6 +141,7 @@ class GA:
             genes=population.genes[:size],
             scores=population.scores[:size],
             block=block,
+            parents_compete=isinstance(self.survival, Plus),
             opening=Phase(
                 propose=[_sample(breeding, task)],
                 improve=improve,

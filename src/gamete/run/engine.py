@@ -12,7 +12,7 @@ from gamete.algorithms.protocol.costs import best_rows
 from gamete.algorithms.protocol.generation import Plan, new_plan
 from gamete.algorithms.protocol.inbox import Inbox, with_solutions
 from gamete.algorithms.protocol.starting import start_search
-from gamete.algorithms.wrappers.noisy import start_noisy
+from gamete.algorithms.wrappers.noisy.search import start_noisy
 from gamete.core.counters import Batch
 from gamete.core.state import Context, Generators
 from gamete.evaluation import log, scoring

@@ -40,7 +40,8 @@ class Box(NamedTuple):
 
 def new_box(layout: Layout, *, with_fixed: bool = False) -> Box:
     """The box of all parts that have a `scale`. `with_fixed` gives every gene an axis."""
-    pieces: list[list[np.ndarray]] = [[] for _ in range(8)]
+    kinds = np.int64, *[np.float64] * 3, np.bool_, np.bool_, np.uint64, np.uint64
+    pieces: list[list[np.ndarray]] = [[np.zeros(0, kind)] for kind in kinds]
     simplexes, axes = [], 0
     for part in layout.parts:
         if scale := part.space.scale:

@@ -5,15 +5,17 @@ import math
 import numpy as np
 
 from gamete.algorithms.bayesian.improvement import VolumeImprovement, log_chance, log_improvement
-from gamete.algorithms.bayesian.models import Models
+from gamete.algorithms.modelling.models import Models
 from gamete.core.pareto import non_dominated
 from gamete.jit.arrays import Floats
 
 #: Sampling cannot hit a narrow band, so for that it is widened to this, in warped units.
 _SAMPLED_BAND = 0.2
-#: The hypervolume counts up to this share of the front's extent beyond its worst values.
-_MARGIN = 0.3
-_FAILURE_WEIGHT = 2.0
+#: The hypervolume counts up to this share of the front's extent beyond its worst values, and at
+#: least up to a quantile of all values. Turns with a high one lengthen the front; the rest fill it.
+_MARGIN, _QUANTILES = 0.15, (0.5, 0.5, 1.0)
+#: A failure teaches the models nothing about the outputs, so its chance counts several times.
+_FAILURE_WEIGHT = 5.0
 
 
 class Acquisition:
@@ -24,7 +26,7 @@ class Acquisition:
     """
 
     def __init__(self, models: Models, pending: Floats) -> None:
-        self.models = models
+        self.models, self._turn = models, len(models.points)
         self._reached = models.fitted[models.feasible, : models.objectives]
         self._volume: VolumeImprovement | None = None
         if len(pending):
@@ -33,6 +35,7 @@ class Acquisition:
     def expect(self, points: Floats) -> None:
         models = self.models
         models.expect(points)
+        self._turn += len(points)
         means = models.means(points)
         believed = means[(models.excess(means) <= 0).all(axis=1), : models.objectives]
         self._reached, self._volume = np.concatenate([self._reached, believed]), None
@@ -67,9 +70,10 @@ class Acquisition:
         if self._volume is None:
             front = self._unwarped(self._reached[non_dominated(self._reached)])
             ideal, nadir = front.min(axis=0), front.max(axis=0)
-            typical = np.median(self.models.scores[:, : len(ideal)], axis=0)
-            extent = np.maximum(nadir - ideal, (typical - ideal) / len(front))
-            self._volume = VolumeImprovement(front, nadir + _MARGIN * extent)
+            quantile = _QUANTILES[self._turn % len(_QUANTILES)]
+            typical = np.quantile(self.models.scores[:, : len(ideal)], quantile, axis=0)
+            reference = np.maximum(nadir + _MARGIN * (nadir - ideal), typical)
+            self._volume = VolumeImprovement(front, reference + 0.01 * (reference - ideal))
         count = self.models.objectives
         values = self._unwarped(means)
         doubts = values - self._unwarped(means[:, :count] - deviations[:, :count])

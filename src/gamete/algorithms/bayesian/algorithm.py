@@ -4,10 +4,10 @@ from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 
-from gamete.algorithms.bayesian.limits import MAX_GENES, MAX_OBJECTIVES, modelled_genes
-from gamete.algorithms.bayesian.observations import Observations, Proposals
 from gamete.algorithms.bayesian.proposer import Proposer
 from gamete.algorithms.ga import GA
+from gamete.algorithms.modelling.limits import MAX_GENES, MAX_OBJECTIVES, modelled_genes
+from gamete.algorithms.modelling.observations import Observations, Proposals
 from gamete.algorithms.pareto.nsga2 import NSGA2
 from gamete.algorithms.protocol.composite import OWN, CompositeSearch, start_inner
 from gamete.algorithms.protocol.search import Algorithm, Phase, Search, Task, require_algorithm
@@ -65,7 +65,7 @@ class Bayesian:
         settings = replace(self, then=inner.search.algorithm)
         outer = composite.search(settings, stages.genes, stages.scores, phase)
         size = inner.search.generation_size or inner.batch.size
-        return replace(outer, learn=stages.learn, generation_size=size)
+        return replace(outer, learn=stages.learn, recommend=stages.recommend, generation_size=size)
 
 
 @record
@@ -108,6 +108,8 @@ class _Stages:
                 composite.offer_candidates(0, inner.ask(owed))
             self._offer_own()
             if self._batch.size:
+                # Few solutions are left in a space where the models cannot fill a round.
+                composite.offer_candidates(0, inner.ask(self._task.concurrency - self._batch.size))
                 return
             stage.is_handed_over = 1
             if len(self._observations):
@@ -149,3 +151,8 @@ class _Stages:
             self._composite.learn(genes, scores)
         else:
             self._observations.add(genes, scores)
+
+    def recommend(self) -> Words | None:
+        inner = self._composite.inner[0]
+        recommend = inner.search.recommend if self._stage.is_handed_over else None
+        return recommend() if recommend and inner.batch.closed else None

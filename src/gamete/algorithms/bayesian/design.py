@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gamete.algorithms.bayesian.encoding import Encoding
+from gamete.algorithms.modelling.encoding import Encoding
 from gamete.jit.arrays import Floats
 
 _TRIES = 10

@@ -6,18 +6,16 @@ from functools import partial
 import numpy as np
 
 from gamete.algorithms.bayesian.acquisition import Acquisition
-from gamete.algorithms.bayesian.descent import predicted_optima
 from gamete.algorithms.bayesian.design import design_points
-from gamete.algorithms.bayesian.encoding import Encoding
-from gamete.algorithms.bayesian.models import Frame, Hyperparameters, Models, succeeded, unit_frame
-from gamete.algorithms.bayesian.neighbourhood import neighbourhood
-from gamete.algorithms.bayesian.observations import Observations
-from gamete.algorithms.bayesian.regions import TrustRegion, WholeSpace, climb
+from gamete.algorithms.modelling.descent import predicted_optima
+from gamete.algorithms.modelling.modeller import Modeller
+from gamete.algorithms.modelling.models import succeeded
+from gamete.algorithms.modelling.observations import Observations
+from gamete.algorithms.modelling.regions import TrustRegion, WholeSpace, climb
 from gamete.algorithms.protocol.search import Task
 from gamete.core.state import Context
 from gamete.jit.arrays import Floats, Words
 from gamete.jit.records import Record, record
-from gamete.surrogates.priors import Prior
 
 #: Points nearer than this share of every range are one experiment, unless the gain between them is
 #: expected to stand out from the noise.
@@ -30,8 +28,7 @@ _LAST_STEPS = 3
 _DESIGN_BASE, _DESIGN_A_GENE = 4, 1.0
 _RANDOM_STARTS, _NEAR_STARTS, _LOCAL_STARTS = 100, 100, 60
 _GLOBAL_ROUNDS, _LOCAL_ROUNDS = 4, 2
-_GLOBAL_STRAIGHTNESS, _LOCAL_STRAIGHTNESS = 0.0, 1.0
-_GLOBAL_GROWTH, _LOCAL_GROWTH = 1.07, 1.03
+_FRONT_REACH = 0.15
 _POLISHED = 0.1  # The half width of the box in which a global step is moved onto the limits.
 
 
@@ -43,35 +40,22 @@ class Turn(Record):
 
 class Proposer:
     def __init__(self, task: Task, context: Context, observations: Observations) -> None:
-        self._task, self._counters, self._observations = task, context.counters, observations
-        encoding = self._encoding = Encoding(task.layout)
+        self._task, self._counters = task, context.counters
+        self._modeller = Modeller(task, context, observations)
+        encoding = self._encoding = self._modeller.encoding
         self._guesses, self._whole = encoding.points(task.initial), WholeSpace(encoding)
         self._turn = context.record("turn", Turn())
-        prior = partial(Prior, max(encoding.size, 1), noisy=task.noisy)
-        self._global = Hyperparameters(
-            task.goals,
-            context.within("global"),
-            prior(straightness=_GLOBAL_STRAIGHTNESS),
-            _GLOBAL_GROWTH,
-        )
-        self._local = Hyperparameters(
-            task.goals,
-            context.within("local"),
-            prior(straightness=_LOCAL_STRAIGHTNESS),
-            _LOCAL_GROWTH,
-        )
 
     def propose(self, rng: np.random.Generator, pending: Words, count: int) -> Words:
         """Up to `count` new solutions: fewer only if no more can be found."""
-        encoding, scores = self._encoding, self._observations.scores
-        self._points = encoding.points(self._observations.genes)
+        encoding, scores = self._encoding, self._modeller.scores()
+        self._points = self._modeller.points()
         self._pending, usable = encoding.points(pending), scores[succeeded(scores)]
         acquisition = None
         for _ in range(count if encoding.size else 0):
             point = None
             if self._is_designed(usable):
-                frame = unit_frame(encoding.categorical)
-                acquisition = acquisition or self._fit(slice(None), frame, self._global)
+                acquisition = acquisition or Acquisition(self._modeller.whole(), self._pending)
                 point = self._step(rng, acquisition)
             if point is None and (point := self._design(rng)) is None:
                 break
@@ -93,12 +77,6 @@ class Proposer:
             return self._first_new(encoding.snap(encoding.draw(rng, 200)), _IDENTICAL)
         return point
 
-    def _fit(self, rows: slice | np.ndarray, frame: Frame, kept: Hyperparameters) -> Acquisition:
-        data = self._points[rows], self._observations.scores[rows], self._task.goals
-        tune = kept.take_turn(self._observations.added)
-        models = Models(*data, frame, kept, tune=tune, noisy=self._task.noisy)
-        return Acquisition(models, self._pending)
-
     def _step(self, rng: np.random.Generator, acquisition: Acquisition) -> Floats | None:
         models, turn, counters = acquisition.models, self._turn, self._counters
         if models.objectives == 1 and self._encoding.axes:
@@ -110,6 +88,10 @@ class Proposer:
                 turn.was_local, turn.best = 1, value
                 if (point := self._local_step(rng, acquisition, best, span)) is not None:
                     return point
+        elif not turn.was_local and self._encoding.axes:
+            turn.was_local = 1
+            if (point := self._front_step(rng, acquisition)) is not None:
+                return point
         turn.was_local = 0
         return self._global_step(rng, acquisition)
 
@@ -120,22 +102,42 @@ class Proposer:
         starts = np.vstack([encoding.draw(rng, _RANDOM_STARTS), near])
         judge = partial(self._judge, acquisition, widened=True)
         points, _ = climb(rng, judge, starts, mutate, _GLOBAL_ROUNDS)
-        if len(models.processes) > 1 and encoding.axes:
-            region = TrustRegion(points[0], _POLISHED * np.eye(encoding.axes))
-            objective = int(rng.integers(models.objectives))
-            optima = predicted_optima(encoding, models, region, objective)
-            points, values = self._judge(acquisition, np.vstack([points[:8], optima]))
-            points = points[np.argsort(-values)]
-        return self._first_new(points, _DISTINCT)
+        return self._first_new(self._polished(rng, acquisition, points), _DISTINCT)
+
+    def _front_step(self, rng: np.random.Generator, acquisition: Acquisition) -> Floats | None:
+        """A short step from a point of the front, where the models are least likely to be wrong."""
+        encoding, models = self._encoding, acquisition.models
+        good = models.points[models.ranking()[:40]]
+        judge = partial(self._judge, acquisition, widened=True)
+        starts, values = judge(
+            self._whole.mutate(rng, good, _NEAR_STARTS, (0.02, _FRONT_REACH / 2))
+        )
+        start = starts[values.argmax()]
+        centre = good[np.abs(good - start).sum(axis=1).argmin()].copy()
+        region = TrustRegion(centre, _FRONT_REACH * np.eye(encoding.axes))
+        near = region.mutate(rng, centre[None], _LOCAL_STARTS, (0.05, 0.5))
+        points, _ = climb(rng, judge, near, region.mutate, _LOCAL_ROUNDS)
+        return self._first_new(self._polished(rng, acquisition, points), _DISTINCT)
+
+    def _polished(
+        self, rng: np.random.Generator, acquisition: Acquisition, points: Floats
+    ) -> Floats:
+        """The first few points, and the predicted optima near the very first, best first."""
+        encoding, models = self._encoding, acquisition.models
+        if len(models.processes) == 1 or not encoding.axes:
+            return points
+        region = TrustRegion(points[0], _POLISHED * np.eye(encoding.axes))
+        optima = predicted_optima(encoding, models, region, int(rng.integers(models.objectives)))
+        points, values = self._judge(acquisition, np.vstack([points[:8], optima]))
+        return np.asarray(points[np.argsort(-values)])
 
     def _local_step(
         self, rng: np.random.Generator, acquisition: Acquisition, best: int, span: float
     ) -> Floats | None:
         encoding, value = self._encoding, acquisition.models.scores[best, :1]
-        rows, frame, region = neighbourhood(encoding, acquisition.models, self._points, best)
-        if len(rows) < len(self._points):
-            acquisition = self._fit(rows, frame, self._local)
-        models = acquisition.models
+        models, region, _ = self._modeller.around(acquisition.models, best)
+        if models is not acquisition.models:
+            acquisition = Acquisition(models, self._pending)
         near = region.mutate(rng, region.centre[None], _LOCAL_STARTS, (0.01, 0.5))
         starts = np.vstack([near, predicted_optima(encoding, models, region)])
         judge = partial(self._judge, acquisition)

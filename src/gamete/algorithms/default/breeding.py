@@ -43,7 +43,8 @@ def screened_ga(task: Task, horizon: float) -> Algorithm:
     population = whole_rounds(task, population_for(task, wanted))
     operators = operators_for(task, several=False, screened=True)
     breeder = GA(population, offspring=80 + 8 * keep, survival=Plus(), elites=0, **operators)
-    return Screened(breeder, keep, patience=40 + 20 * genes + 15 * keep)
+    patience = 40 + 20 * genes + 15 * keep
+    return Screened(breeder, keep, patience=patience, generation_size=max(population, keep))
 
 
 def population_for(task: Task, wanted: float) -> int:
@@ -54,12 +55,24 @@ def whole_rounds(task: Task, count: float) -> int:
     return task.concurrency * math.ceil(count / task.concurrency)
 
 
-def operators_for(task: Task, *, several: bool, screened: bool) -> dict[str, Any]:
-    """Numbers get steps that shrink as the population agrees, and bolder ones under a model."""
+def operators_for(
+    task: Task, *, several: bool, screened: bool, resets: float = 0.0
+) -> dict[str, Any]:
+    """Numbers get steps that shrink as the population agrees, and bolder ones under a model.
+
+    Args:
+        resets: How many of a child's numbers are drawn afresh, on average.
+    """
     many = task.goals.count > 3
-    rate = (0.5 if several and not (screened or many) else 1.0) / max(task.layout.size, 2)
-    # Among many objectives two members are seldom near, so their difference moves few genes.
-    differential = (0.5, 0.2 if many else 0.9) if several else (0.6, 0.8, 1.2)
+    # A surface is filled in by small steps, which a mutation that strikes often would spoil.
+    strikes = 1.0 if screened or many or not several else 0.5 if task.goals.count == 2 else 0.25
+    rate = strikes / max(task.layout.size, 2)
+    differences = [mutation.Differential(0.6, 0.8, 1.2)]
+    if many:  # Two members are seldom near, so their difference moves few genes.
+        differences = [mutation.Differential(0.5, 0.2)]
+    elif several:  # Neighbours on the front fill it evenly, however unevenly the genes map to it.
+        near, far = mutation.Differential(0.4, 0.9, nearest_of=8), mutation.Differential(0.1, 0.9)
+        differences = [near, far]
 
     def suited(slot: str, space: Space) -> slots.Operators:
         if space.is_order:  # Neighbours, places or precedence may be what counts.
@@ -68,9 +81,10 @@ def operators_for(task: Task, *, several: bool, screened: bool) -> dict[str, Any
         if space.scale is None:
             return slots.default(slot, space)
         if slot == "crossover":
-            return crossover.SBX(rate=1.0 if many else 0.5 if several else 0.9)
+            return crossover.SBX(rate=1.0 if many else 0.6 if several else 0.9)
         return [
-            mutation.Differential(*differential),
+            *differences,
+            *([mutation.Reset(resets / max(task.layout.size, 2))] if resets else []),
             mutation.Polynomial(8 if screened else 20, rate),
             *([mutation.Creep(rate)] if space.scale.whole else []),
             *([mutation.Boundary(rate * (0.2 if several else 0.1))] if screened else []),

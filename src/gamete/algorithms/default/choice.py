@@ -18,7 +18,7 @@ def default_algorithm(task: Task, horizon: float, generational: bool) -> Algorit
 
 def _without_models(task: Task, horizon: float, generational: bool) -> Algorithm:
     if task.goals.count > 1:
-        return for_several_objectives(task, horizon, generational)
+        return for_several_objectives(task, horizon)
     if is_combinatorial(task.layout):
         return for_combinatorial(task, horizon)
     if any(part.space.scale for part in task.layout.parts):

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from gamete.algorithms.bayesian.limits import MAX_GENES, MAX_OBJECTIVES, modelled_genes
+from gamete.algorithms.modelling.limits import MAX_GENES, MAX_OBJECTIVES, modelled_genes
 from gamete.algorithms.protocol.search import Algorithm, Task
 
 #: The count for each horizon, and evenly in its logarithm between. A long run's fitness must be

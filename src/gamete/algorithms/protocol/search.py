@@ -104,8 +104,12 @@ class Search:
         generation_size: For a method with no generations of its own: its batches are joined until
             this many candidates make one, for the history, callbacks and stopping rules.
         offers_initial: It offers `task.initial` itself, or has the searches inside it do so.
+        parents_compete: A child joins the population only by beating a member, so one that fails
+            changes nothing.
         learn: Takes any number of results from outside, as genes and scores, at any time. Without
             it, the best of them take the places of candidates, and reach `update` that way.
+        recommend: Gives the row that the search believes best, which need not have been evaluated.
+            With a noisy fitness it wins, unless repeats show another to be clearly better.
     """
 
     algorithm: "Algorithm"
@@ -120,7 +124,9 @@ class Search:
     effort: int = 1
     generation_size: int = 0
     offers_initial: bool = False
+    parents_compete: bool = False
     learn: Callable[[Words, Floats], None] | None = None
+    recommend: Callable[[], Words | None] | None = None
 
 
 class Algorithm(Protocol):

@@ -22,13 +22,21 @@ class Restart(Record):
     count: int
 
 
-def with_restarts(search: Search, task: Task, context: Context) -> Search:
-    """After a long wait for a gain, the members count as failures and the children are random."""
+def with_restarts(
+    search: Search, task: Task, context: Context, patience: int = 0, tolerance: float = 0.0
+) -> Search:
+    """After a long wait for a gain, the members count as failures and the children are random.
+
+    Args:
+        patience: The least wait, in children. By default it suits the population and the space.
+        tolerance: As for `Stagnation`.
+    """
     batch, generators = context.batch, Generators(context)
-    stagnation, restart = Stagnation(context, task.goals), context.record("restart", Restart())
+    stagnation = Stagnation(context, task.goals, tolerance)
+    restart = context.record("restart", Restart())
     context.watch("restarts", restart.as_array()["count"])
     size = max(len(search.genes), len(search.candidates["genes"]))
-    patience = max(_LEAST_WAIT, _WAIT_A_MEMBER * size, _WAIT_A_GENE * task.layout.size)
+    patience = patience or max(_LEAST_WAIT, _WAIT_A_MEMBER * size, _WAIT_A_GENE * task.layout.size)
 
     def scatter() -> None:
         rows = search.candidates["genes"][batch.start : batch.stop]

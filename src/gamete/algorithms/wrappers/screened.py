@@ -1,55 +1,56 @@
-"""A genetic algorithm whose children are screened by a model before any is evaluated."""
+"""An algorithm whose children are screened by a model before any is evaluated."""
 
 import math
 from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 
+from gamete.algorithms.protocol.candidates import Candidates
 from gamete.algorithms.protocol.composite import CompositeSearch, start_inner
-from gamete.algorithms.protocol.search import Algorithm, Phase, Search, Task
+from gamete.algorithms.protocol.search import Algorithm, Phase, Search, Task, require_algorithm
+from gamete.algorithms.wrappers.projection import Projection, can_project
+from gamete.algorithms.wrappers.restarts import with_restarts
 from gamete.algorithms.wrappers.screening import choose
 from gamete.core import checks
 from gamete.core.blas import on_one_thread
 from gamete.core.state import Context
-from gamete.jit.arrays import Floats
+from gamete.jit.arrays import Floats, Words
 from gamete.jit.records import Record, record
-from gamete.surrogates.features import MAX_FEATURES, Features, can_screen, feature_count
+from gamete.surrogates.features import MAX_FEATURES, Features, can_screen
 
-MEMORY = 128
-
-
-@record
-class Tally(Record):
-    remembered: int  # Since the last restart.
-    turns: int
-    waiting: int  # Candidates told since the best of this start last improved by much.
-    best: float
-    evaluations: int  # The clock's count at the last restart.
-    is_dry: int  # The last start found nothing new, so this one ends unless its first draws do.
+_MEMORY = 128
+_LEAST_CHOICE = 4  # Children for each that is kept, where the concurrency sets `keep`.
+_REAL_GAIN = 1e-5  # As a share of the value.
 
 
 @dataclass(frozen=True)
 class Screened:
-    """Of each generation's children, only the `keep` that a model favours are evaluated.
+    """Of each batch of children, only the `keep` that a model favours are evaluated.
 
-    The model is fitted to the population and to the latest evaluations. The other children count
-    as failures, so the algorithm should be one in which parents and children compete.
+    The model is fitted to the population and to the latest evaluations. It also moves children onto
+    any `Equal` or `Between` constraint. Where parents and children compete, those few children are
+    a generation. Any other algorithm is asked for more until a whole generation has been kept.
 
     Args:
-        algorithm: A `GA` with `survival.Plus()`, or an algorithm for several objectives.
-        keep: The children to evaluate in each generation.
-        patience: With one objective, start afresh after this many evaluations without real gain.
+        algorithm: One that breeds populations, such as `GA`, `ES`, `CMAES`, `DE` or `NSGA2`.
+        keep: The children to evaluate at a time. By default, the run's `concurrency`.
+        patience: Start afresh after at least this many evaluations without real gain. Parents and
+            children must compete.
+        generation_size: The evaluations that count as a generation, in the history and the stopping
+            rules, in place of the algorithm's own.
     """
 
     algorithm: Algorithm
-    keep: int = 1
+    keep: int | None = None
     _: KW_ONLY
     patience: int | None = None
+    generation_size: int | None = None
 
     def __post_init__(self) -> None:
-        checks.whole("keep", self.keep, 1)
-        if self.patience is not None:
-            checks.whole("patience", self.patience, 1)
+        require_algorithm("algorithm", self.algorithm)
+        for name in "keep", "patience", "generation_size":
+            if getattr(self, name) is not None:
+                checks.whole(name, getattr(self, name), 1)
 
     def start(self, task: Task, context: Context) -> Search:
         if not can_screen(task.layout):
@@ -58,92 +59,120 @@ class Screened:
                 f" and no Sequence or BitFields, unlike {checks.shown(task.layout.space)}"
             )
         task.require_static(self)
-        if self.patience is not None:
-            task.require_one_objective("Screened with patience")
-        inner = start_inner(self.algorithm, task, context.within("inner"))
-        composite = CompositeSearch(task, context, [inner])
-        screen = _Screen(self, task, context, composite)
+        keep = int(self.keep or task.concurrency)
+        breeder = _Breeder(self.algorithm, keep, self.patience)
+        inner = start_inner(breeder, task, context.within("inner"))
+        least = 0 if self.keep else _LEAST_CHOICE * keep
+        composite = CompositeSearch(task, context, [inner], spare=least)
+        screen = _Screen(keep, least, task, context, composite)
         context.batch.size = inner.batch.size
-        settings, search = replace(self, algorithm=inner.search.algorithm), inner.search
+        search = inner.search
+        settings = replace(self, algorithm=search.algorithm, keep=keep)
         phase = Phase(propose=[on_one_thread(screen.propose)], update=[screen.update])
         outer = composite.search(settings, search.genes, search.scores, phase)
-        return replace(outer, effort=min(20, max(1, 3 * composite.rows.rows // self.keep)))
+        size = self.generation_size or (0 if search.parents_compete else inner.batch.size)
+        effort = min(20, max(1, 3 * composite.rows.rows // keep))
+        return replace(outer, effort=effort, generation_size=int(size), recommend=search.recommend)
+
+
+@dataclass(frozen=True)
+class _Breeder:
+    """The inner algorithm, checked, and with its restarts."""
+
+    algorithm: Algorithm
+    keep: int
+    patience: int | None
+
+    def start(self, task: Task, context: Context) -> Search:
+        search, name = self.algorithm.start(task, context), type(self.algorithm).__name__
+        if search.keeps_offers or search.generation_size:
+            raise ValueError(
+                f"Screened cannot choose among the candidates of {name}, which needs each of them"
+                f" evaluated: use {name} alone, or screen a GA, ES, CMAES, DE or NSGA2"
+            )
+        if self.patience is None:
+            return search
+        if not search.parents_compete:
+            raise ValueError(
+                f"Screened takes patience only where parents and children compete, unlike in this"
+                f" {name}: use a GA with survival=gm.survival.Plus(), or leave patience out"
+            )
+        children = self.patience * math.ceil(len(search.candidates["genes"]) / self.keep)
+        return with_restarts(search, task, context.within("screened"), children, _REAL_GAIN)
+
+
+@record
+class Counts(Record):
+    remembered: int  # Since the last restart.
+    turns: int
 
 
 class _Screen:
     def __init__(
-        self, settings: Screened, task: Task, context: Context, composite: CompositeSearch
+        self, keep: int, least: int, task: Task, context: Context, composite: CompositeSearch
     ) -> None:
-        self._settings, self._task, self._composite, self._inner = (
-            settings,
-            task,
-            composite,
-            composite.inner[0],
-        )
-        self._counters = context.counters
-        self._features = Features(task.layout, composite.rows.rows)
-        self._state, inner_path = context.state.arrays, context.within("inner").path
-        self._untouched = {k: v.copy() for k, v in self._state.items() if k.startswith(inner_path)}
-        self._tally = context.record("tally", Tally(best=math.inf))
-        self._points = context.array("points", (MEMORY, feature_count(task.layout)))
-        self._scores = context.array("scores", (MEMORY, len(task.goals.names)))
+        self._keep, self._least, self._task = keep, least, task
+        self._composite, self._inner = composite, composite.inner[0]
+        self._features = Features(task.layout, 2 * _MEMORY + composite.rows.rows)
+        self._projection = Projection(task) if can_project(task) else None
+        self._counts = context.record("counts", Counts())
+        self._genes = context.array("latest genes", (_MEMORY, task.layout.words), np.uint64)
+        self._scores = context.array("latest scores", (_MEMORY, len(task.goals.names)))
 
     def propose(self) -> None:
-        inner, tally, keep = self._inner, self._tally, self._settings.keep
-        candidates = inner.ask()
-        if inner.batch.closed and self._task.admits:
-            passes = self._task.admits(candidates.genes)
-            candidates = candidates[passes] if passes.any() else candidates[:keep]
-        if inner.batch.closed and len(candidates) > keep:
-            turns = range(tally.turns, tally.turns + keep)
-            tally.turns += keep
-            children = self._features(candidates.genes)
-            candidates = candidates[choose(*self._known(), children, self._task, turns)]
+        inner, keep = self._inner, self._keep
+        wanted = self._least if inner.batch.closed else min(self._least, keep)
+        candidates = inner.ask(wanted if wanted > inner.batch.size else None)
+        if inner.batch.closed and np.isnan(inner.search.scores[:, 0]).all():  # It has restarted.
+            self._counts.remembered = 0
+            candidates = candidates[: max(keep, len(inner.search.genes))]
+        elif inner.batch.closed:
+            with np.errstate(all="ignore"):
+                candidates = self._screen(candidates)
         self._composite.clear()
         self._composite.offer_candidates(0, candidates)
 
-    def _known(self) -> tuple[Floats, Floats]:
-        """The distinct points of the population and the latest evaluations, with their scores."""
-        search, recent = self._inner.search, min(self._tally.remembered, MEMORY)
-        points = np.concatenate([self._features(search.genes[:MEMORY]), self._points[:recent]])
-        scores = np.concatenate([search.scores[:MEMORY], self._scores[:recent]])
+    def _screen(self, candidates: Candidates) -> Candidates:
+        counts, keep, (genes, points, scores) = self._counts, self._keep, self._known()
+        misses = np.zeros(len(candidates))
+        if projection := self._projection:
+            # The latest that missed a band get another try, from a model that now knows them.
+            latest = (counts.remembered - 1 - np.arange(min(keep, counts.remembered))) % _MEMORY
+            latest = latest[(self._scores[latest][:, projection.columns] > 0).any(axis=1)]
+            latest = latest[: len(candidates) // 2]
+            candidates.genes[len(candidates) - len(latest) :] = self._genes[latest]
+            candidates.genes[:], misses = projection(genes, scores, candidates.genes)
+            scores = np.delete(scores, projection.columns, axis=1)
+        if self._task.admits:
+            passes = self._task.admits(candidates.genes)
+            rows = np.flatnonzero(passes) if passes.any() else np.arange(len(passes))[:keep]
+            candidates, misses = candidates[rows], misses[rows]
+        if len(candidates) <= keep:
+            return candidates
+        turns = range(counts.turns, counts.turns + keep)
+        counts.turns += keep
+        children = self._features(candidates.genes)
+        return candidates[choose(points, scores, children, misses, self._task, turns)]
+
+    def _known(self) -> tuple[Words, Floats, Floats]:
+        """The genes, features and scores of the distinct members and latest evaluations."""
+        search, recent = self._inner.search, min(self._counts.remembered, _MEMORY)
+        genes = np.concatenate([search.genes[:_MEMORY], self._genes[:recent]])
+        scores = np.concatenate([search.scores[:_MEMORY], self._scores[:recent]])
+        points = self._features(genes)
         marks = (points * np.sqrt(np.arange(points.shape[1]) + np.pi)).sum(axis=1)
         distinct = np.unique(marks, return_index=True)[1]
-        return points[distinct], scores[distinct]
+        return genes[distinct], points[distinct], scores[distinct]
 
     def update(self) -> None:
-        inner, tally = self._inner, self._tally
+        inner, counts = self._inner, self._counts
         genes, scores = self._composite.scored(0)
-        slots = np.arange(tally.remembered, tally.remembered + len(genes)) % MEMORY
-        self._points[slots], self._scores[slots] = self._features(genes), scores
-        tally.remembered += len(genes)
+        slots = np.arange(counts.remembered, counts.remembered + len(genes)) % _MEMORY
+        self._genes[slots], self._scores[slots] = genes, scores
+        counts.remembered += len(genes)
         self._composite.deliver()
-        if inner.batch.closed and len(inner.told):
+        if inner.search.parents_compete and inner.batch.closed and len(inner.told):
+            # The children that were screened out count as failures, which change nothing.
             failures = inner.told[np.zeros(inner.batch.size - len(inner.told), np.int64)]
             failures.scores[:] = math.nan
             inner.tell(failures)
-        if self._settings.patience is not None:
-            self._restart_if_stuck(scores, self._settings.patience)
-
-    def _restart_if_stuck(self, scores: Floats, patience: int) -> None:
-        tally, batch = self._tally, self._inner.batch
-        feasible = scores[(scores[:, 1:] <= 0).all(axis=1), 0]
-        best = float(np.fmin.reduce(feasible, initial=tally.best))
-        tally.waiting += len(scores)
-        if best < tally.best - 1e-5 * abs(best):
-            tally.best, tally.waiting = best, 0
-        is_barren = self._counters.evaluations == tally.evaluations
-        if tally.waiting >= patience or (tally.is_dry and is_barren and batch.closed):
-            tally.is_dry, tally.evaluations = is_barren, self._counters.evaluations
-            number = batch.number  # It keys the random numbers, which must not repeat.
-            members = self._inner.search.genes, self._inner.search.scores
-            shown = [
-                column.copy() for column in members
-            ]  # Callbacks see these until new ones come.
-            for name, array in self._untouched.items():
-                if self._state[name].shape == array.shape:
-                    self._state[name][...] = array
-                else:
-                    self._state[name] = array.copy()
-            members[0][:], members[1][:] = shown
-            batch.number, tally.remembered, tally.waiting, tally.best = number, 0, 0, math.inf

@@ -4,17 +4,22 @@ import numpy as np
 
 from gamete.algorithms.protocol.search import Task
 from gamete.jit.arrays import Floats, Ints
-from gamete.surrogates.radial_basis import predict
+from gamete.surrogates.radial_basis import RadialBasis
 
 #: The weight of distance from what is known, against predicted merit, in successive turns.
 _CURIOSITY = (0.0, 0.1, 0.3, 0.6)
 
 
-def choose(points: Floats, scores: Floats, children: Floats, task: Task, turns: range) -> Ints:
+def choose(
+    points: Floats, scores: Floats, children: Floats, misses: Floats, task: Task, turns: range
+) -> Ints:
     """One child for each turn, given evaluated points and their scores.
 
     Turns alternate between the best prediction and some distance from what is known, as in
     stochastic response surface methods (Regis and Shoemaker, 2007).
+
+    Args:
+        misses: How far each child is expected to miss constraints that are not among the scores.
     """
     objectives, smoothing = task.goals.count, 0.3 if task.noisy else 0.0
     # Axes on which the points agree are stretched, but at most a little past the others.
@@ -23,8 +28,10 @@ def choose(points: Floats, scores: Floats, children: Floats, task: Task, turns: 
     points, children = (points - centre) / spread, (children - centre) / spread
     children = np.clip(children, -1e6, 1e6)
     known = _tamed(scores, objectives)
-    expected, gaps = predict(points, known, children, smoothing)
-    excess = np.maximum(expected[:, objectives:], 0).sum(axis=1)
+    model = RadialBasis(points, known, smoothing)
+    distances = model.distances(children)
+    expected, gaps = model.predict(children, distances), distances.min(axis=1)
+    excess = misses + np.maximum(expected[:, objectives:], 0).sum(axis=1)
     feasible = known[(known[:, objectives:] <= 0).all(axis=1), :objectives]
     gain = _gain(feasible if len(feasible) else known[:, :objectives], expected[:, :objectives])
     chosen = np.zeros(len(turns), np.int64)

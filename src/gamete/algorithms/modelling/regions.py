@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gamete.algorithms.bayesian.encoding import Encoding
+from gamete.algorithms.modelling.encoding import Encoding
 from gamete.jit.arrays import Floats
 
 _CHILDREN = 48

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamete.algorithms.bayesian.encoding import Encoding
-from gamete.algorithms.bayesian.models import Frame, Models
-from gamete.algorithms.bayesian.regions import TrustRegion
+from gamete.algorithms.modelling.encoding import Encoding
+from gamete.algorithms.modelling.models import Frame, Models
+from gamete.algorithms.modelling.regions import TrustRegion
 from gamete.jit.arrays import Floats, Ints
 
 #: The squared distance that another option counts for.

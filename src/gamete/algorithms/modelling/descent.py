@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.optimize import minimize
 
-from gamete.algorithms.bayesian.encoding import Encoding
-from gamete.algorithms.bayesian.models import Models
-from gamete.algorithms.bayesian.regions import TrustRegion
+from gamete.algorithms.modelling.encoding import Encoding
+from gamete.algorithms.modelling.models import Models
+from gamete.algorithms.modelling.regions import TrustRegion
 from gamete.jit.arrays import Bools, Floats
 
 _DIFFERENCE = 1e-3  # As a share of the region.

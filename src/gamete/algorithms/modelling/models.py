@@ -1,16 +1,20 @@
 """A Gaussian process for each objective and constraint, and one for where evaluations fail."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from gamete.core.goals import Goals
 from gamete.core.pareto import front_numbers
-from gamete.core.state import Context
 from gamete.jit.arrays import Bools, Floats, Ints
-from gamete.jit.records import Count
 from gamete.surrogates.gaussian_process import GaussianProcess
-from gamete.surrogates.priors import Prior
+
+#: An output whose noise is above this share of its spread may have met its limit by luck.
+_NOISY = 0.01
+
+#: From points, their values and the number of an output to its model.
+Fit = Callable[[Floats, Floats, int], GaussianProcess]
 
 
 class Frame(NamedTuple):
@@ -24,33 +28,9 @@ class Frame(NamedTuple):
         return (points - self.origin) @ self.matrix
 
 
-def unit_frame(categorical: Bools) -> Frame:
-    return Frame(np.where(categorical, 0.0, 0.5), np.eye(len(categorical)), categorical)
-
-
 def succeeded(scores: Floats) -> Bools:
     """Which rows a model can take. It treats an infinity as a failure."""
     return np.asarray(np.isfinite(scores).all(axis=1))
-
-
-class Hyperparameters:
-    """Those of a set of models, kept from one fit to the next.
-
-    Args:
-        growth: They are tuned again once the evaluations have grown by this factor.
-    """
-
-    def __init__(self, goals: Goals, context: Context, prior: Prior, growth: float) -> None:
-        self.prior, self._growth = prior, growth
-        self.logs = context.array("logs", (len(goals.names) + 1, len(prior.means)))
-        self.logs[:] = prior.means
-        self._tuned_at = context.record("tuned at", Count())
-
-    def take_turn(self, evaluations: int) -> bool:
-        """Whether to tune them now."""
-        if is_due := evaluations >= self._growth * self._tuned_at.count:
-            self._tuned_at.count = evaluations
-        return is_due
 
 
 class Models:
@@ -61,41 +41,28 @@ class Models:
         processes: The model of each objective, and then of each constraint's output.
         limits: A row for each constraint, with its warped bounds.
         fitted: A column for each process, with its means at `points`.
-        feasible: Which points meet the constraints: as observed, or if `noisy` as fitted.
+        feasible: Which points meet the constraints: as observed, and a noisy one also as fitted.
         failure: A model that is 1 where evaluations failed and 0 elsewhere, if any failed.
     """
 
-    def __init__(
-        self,
-        points: Floats,
-        scores: Floats,
-        goals: Goals,
-        frame: Frame,
-        hyperparameters: Hyperparameters,
-        *,
-        tune: bool,
-        noisy: bool,
-    ) -> None:
-        def fit(points: Floats, values: Floats, logs: Floats) -> GaussianProcess:
-            prior = hyperparameters.prior
-            return GaussianProcess(points, values, frame.categorical, logs, prior, tune=tune)
-
+    def __init__(self, points: Floats, scores: Floats, goals: Goals, frame: Frame, fit: Fit):
         works, placed = succeeded(scores), frame(points)
         self.frame, self.objectives = frame, goals.count
         self.points, self.scores = points[works], scores[works]
         outputs = self.scores.copy()
         if goals.constraints:
             outputs[:, goals.count :] = goals.outputs_of(self.scores)[:, goals.count :]
-        pairs = zip(outputs.T, hyperparameters.logs, strict=False)
-        self.processes = [fit(placed[works], values, logs) for values, logs in pairs]
-        limited = zip(self.processes[goals.count :], goals.bounds, strict=True)
-        self.limits = np.reshape([process.warp(bounds) for process, bounds in limited], (-1, 2))
+        self.processes = [fit(placed[works], values, at) for at, values in enumerate(outputs.T)]
+        limited = self.processes[goals.count :]
+        pairs = zip(limited, goals.bounds, strict=True)
+        self.limits = np.reshape([process.warp(bounds) for process, bounds in pairs], (-1, 2))
         self.fitted = np.column_stack([process.fitted() for process in self.processes])
-        excess = self.excess(self.fitted) if noisy else self.scores[:, goals.count :]
-        self.feasible: Bools = np.asarray((excess <= 0).all(axis=1))
+        is_noisy = np.array([process.noise > _NOISY for process in limited], np.bool_)
+        is_doubted = is_noisy & (self.excess(self.fitted) > 0)
+        self.feasible = ((self.scores[:, goals.count :] <= 0) & ~is_doubted).all(axis=1)
         self.failure = None
         if not works.all():
-            self.failure = fit(placed, np.where(works, 0.0, 1.0), hyperparameters.logs[-1])
+            self.failure = fit(placed, np.where(works, 0.0, 1.0), -1)
             self.expect(points[~works])  # Or the doubt about them would lure the search back.
 
     def excess(self, means: Floats) -> Floats:

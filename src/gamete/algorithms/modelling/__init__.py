@@ -1,0 +1,1 @@
+"""Gaussian processes of a run's outputs, for the searches that choose or judge by them."""

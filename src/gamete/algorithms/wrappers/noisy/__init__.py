@@ -1,0 +1,1 @@
+"""Finding the best solutions of a noisy fitness, with any algorithm."""
