@@ -33,9 +33,10 @@ SPACES = {
     "bit list": lambda n: gm.Sequence(gm.Bits(), 0, n),
     "real list": lambda n: gm.Sequence(gm.Real(1, 9, log=True), n // 2, n),
     "choice list": lambda n: gm.Sequence(gm.Choice(list("xyz")), 1, n),
+    "dict list": lambda n: gm.Sequence({"a": gm.Real(0, 1, 2), "b": gm.Bits(3)}, 0, n),
     "tree": lambda n: gm.Tree({"f": divmod, "g": abs}, ["x"], [gm.Real(0, 1)], max_size=n),
 }
-LISTS = {"bit list", "real list", "choice list"}
+LISTS = {"bit list", "real list", "choice list", "dict list"}
 NUMBERS = {"real", "fixed", "log", "stepped", "simplex", "integer", "log integer", "real list"}
 STRINGS = set(SPACES) - {"order", "subset", "tree", "groups", "routes"}
 SERVED = {
@@ -53,6 +54,7 @@ SERVED = {
     mu.Differential(): NUMBERS - LISTS,
     mu.BitFlip(): {"bits", "fields", "bit list"},
     mu.FieldFlip(): {"bits", "fields"},
+    mu.Fields({"a": mu.Gaussian(), "b": mu.BitFlip()}): {"dict list"},
     mu.Reset(): STRINGS,
 }
 

@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import singledispatch
 from typing import Any, Literal
 
+from gamete.jit.steps import Step
 from gamete.operators import crossover, mutation
-from gamete.operators.breeding import Variation
+from gamete.operators.breeding import Breeding, Variation
+from gamete.operators.whole_dicts import bind_on_sequence
 from gamete.spaces import sequence
 from gamete.spaces.bit_fields import BitFields
 from gamete.spaces.bits import Bits
@@ -48,6 +50,15 @@ def strategy_mutation(space: Space, share: float, for_reals: Operator) -> Operat
     return for_reals if space.scale and not space.scale.whole else default_mutation(space)
 
 
+@singledispatch
+def bind_on(space: Space, operator: Variation, breeding: Breeding) -> list[Step]:
+    """An operator's steps for one part. A space may show it its genes in another form."""
+    return operator.bind(breeding)
+
+
+bind_on.register(sequence.Sequence, bind_on_sequence)
+
+
 def _register(kind: type[Space], crossing: Operator, mutating: Operators) -> None:
     default_crossover.register(kind, lambda space: getattr(space, "cross", crossing))
     default_mutation.register(kind, lambda space: getattr(space, "mutate", mutating))
@@ -78,11 +89,17 @@ strategy_mutation.register(Tree, lambda space, share, for_reals: _tree_mutations
 
 @default_mutation.register
 def _(space: sequence.Sequence) -> Operators:
+    if space.fields:
+        parts = space.fields.layout.parts
+        mutations: Any = {part.name: default_mutation(part.space) for part in parts}
+        return _with_resizing(mutation.Fields(mutations, 0.8), 1.0)
     return _with_resizing(default_mutation(space.gene), 1.0)
 
 
 @strategy_mutation.register(sequence.Sequence)
 def _(space: sequence.Sequence, share: float, for_reals: Operator) -> Operators:
+    if space.fields:
+        return default_mutation(space)
     return _with_resizing(strategy_mutation(space.gene, share, for_reals), share)
 
 

@@ -10,7 +10,7 @@ from gamete.operators.custom import FunctionCrossover, FunctionMutation
 from gamete.operators.custom import SelectorSlot as SelectorSlot
 from gamete.operators.custom import selector as selector
 from gamete.operators.defaults import Operators as Operators
-from gamete.operators.defaults import default_crossover, default_mutation
+from gamete.operators.defaults import bind_on, default_crossover, default_mutation
 from gamete.operators.families import require_kind as require_kind
 from gamete.spaces.layout import Layout
 from gamete.spaces.parts import Part
@@ -96,5 +96,6 @@ def bind_variations(slot: str, setting: VariationSlot, breeding: Breeding) -> li
                 continue
             for part in served:
                 bound = breeding.in_slot(slot, f"{index}:{part.name}", part)
-                steps += [*operator.bind(bound), *part.space.repair_steps(bound.batch, bound.genes)]
+                steps += bind_on(part.space, operator, bound)
+                steps += part.space.repair_steps(bound.batch, bound.genes)
     return steps

@@ -89,7 +89,7 @@ def _test(
 
 
 @routine
-def _mark_active(conditions: Conditions, row: Words, active: Bools) -> None:
+def mark_active(conditions: Conditions, row: Words, active: Bools) -> None:
     for part in range(len(active)):
         active[part] = True
     for rule in range(len(conditions.rules)):
@@ -102,20 +102,20 @@ def _mark_active(conditions: Conditions, row: Words, active: Bools) -> None:
 
 @kernel
 def active_parts(conditions: Conditions, row: Words, active: Bools) -> None:
-    _mark_active(conditions, row, active)
+    mark_active(conditions, row, active)
 
 
 @step
 def mark_listed(rows: Rows, conditions: Conditions, genes: Words, active: Bools) -> None:
     for entry in range(rows.used.count):
-        _mark_active(conditions, genes[rows.numbers[entry]], active[entry])
+        mark_active(conditions, genes[rows.numbers[entry]], active[entry])
 
 
 @routine
 def blank_inactive(conditions: Conditions, row: Words, active: Bools, out: Words) -> None:
     """Copy a row with its inactive genes zeroed, so that equal solutions are equal rows."""
     copy_row(row, out)
-    _mark_active(conditions, row, active)
+    mark_active(conditions, row, active)
     for part in range(len(active)):
         if not active[part]:
             for word in range(conditions.edges[part], conditions.edges[part + 1]):

@@ -1,19 +1,21 @@
-"""Genomes of varying length. A row has a word for each gene, zeros, and last of all the length."""
+"""Genomes of varying length. A row has the words of each gene, zeros, and last the length."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from gamete.core import checks
+from gamete.core.counters import Batch
 from gamete.core.population import Genes
 from gamete.jit.arrays import Array, Ints, Words
 from gamete.jit.kernels import inline
 from gamete.jit.steps import Step, step
 from gamete.spaces.bits import Bits
 from gamete.spaces.choice import Choice
+from gamete.spaces.dict_gene import DictGene
 from gamete.spaces.numbers import Integer, Numbers
-from gamete.spaces.space import MAX_GENES, Rows, Space, When
+from gamete.spaces.space import MAX_GENES, Rows, Space, When, copied_rows
 from gamete.spaces.traits import EqualValues
 
 #: Stands for the length, in a kernel that is given the rows of a Sequence.
@@ -23,47 +25,73 @@ VARYING = -1
 class Sequence(Space):
     """From `min_length` to `max_length` genes of one kind.
 
-    The fitness receives an array of varying length, or for a `Choice` a list of options. A batch
-    fitness receives a list of those.
+    The fitness receives an array of varying length, or for a `Choice` a list of options, or for
+    a dict a list of dicts. A batch fitness receives a list of those.
 
     Args:
         gene: A `Bits`, `Real`, `Integer` or `Choice` without `shape`. `Bits(1)` means `Bits()`.
+            Or a dict of such spaces, which may have a `shape`, and a `when` that names another.
         when: In a dict, the values of other genes under which this one applies.
 
     Attributes:
-        body: The space of `max_length` such genes, one word each.
+        fields: The gene, if it is a dict.
+        body: For any other, the space of `max_length` such genes, one word each.
     """
 
     stored_as = np.uint64
     varies_in_length = True
 
-    def __init__(self, gene: Space, min_length: int, max_length: int, *, when: When = None) -> None:
+    def __init__(
+        self,
+        gene: Space | Mapping[str, Any],
+        min_length: int,
+        max_length: int,
+        *,
+        when: When = None,
+    ) -> None:
+        self.min_length = checks.whole("min_length", min_length, 0, MAX_GENES)
+        self.max_length = checks.whole("max_length", max_length, max(1, min_length), MAX_GENES)
+        self._set_when(when)
+        self.gene: Any = gene
+        self.fields = DictGene(gene) if isinstance(gene, Mapping) else None
+        if self.fields:
+            self._set_shape(self.max_length * self.fields.layout.size)
+            self.shape, self.received_as, self.is_numeric = (), np.uint64, False
+        else:
+            self._set_single(gene)
+
+    def _set_single(self, gene: Any) -> None:
         if isinstance(gene, Bits) and gene.shape == (1,):
             gene = Bits(when=gene.when or None)
         if not isinstance(gene, Bits | Numbers | Choice) or gene.shape or gene.when:
             raise TypeError(
                 "gene must be a Bits, Real, Integer or Choice without shape or when, such as"
-                f" gm.Integer(0, 9), not {checks.shown(gene)}"
+                f" gm.Integer(0, 9), or a dict of spaces, not {checks.shown(gene)}"
             )
-        self.min_length = checks.whole("min_length", min_length, 0, MAX_GENES)
-        self.max_length = checks.whole("max_length", max_length, max(1, min_length), MAX_GENES)
         self._set_shape(self.max_length)
-        self._set_when(when)
         self.gene, self.received_as, self.is_numeric = gene, gene.received_as, gene.is_numeric
         single: Any = Integer(0, 1) if isinstance(gene, Bits) else gene
         self.body: Space = type(single)(**single.arguments(), shape=self.max_length)
 
     @property
+    def _gene_words(self) -> int:
+        return self.fields.words if self.fields else 1
+
+    @property
     def words(self) -> int:
-        return self.max_length + 1
+        return self.max_length * self._gene_words + 1
 
     def own_arguments(self) -> dict[str, Any]:
         return {"gene": self.gene, "min_length": self.min_length, "max_length": self.max_length}
 
     def draw(self, rng: np.random.Generator, count: int) -> Array:
         lengths = rng.integers(self.min_length, self.max_length + 1, (count, 1), np.uint64)
-        genes = self.body.draw(rng, count).view(np.uint64)
-        return np.hstack([genes * (np.arange(self.max_length) < lengths), lengths])
+        if self.fields:
+            genes = self.fields.draw(rng, count * self.max_length).reshape(count, self.words - 1)
+        else:
+            genes = self.body.draw(rng, count).view(np.uint64)
+        places = np.arange(self.words - 1) // self._gene_words
+        return np.hstack([genes * (places < lengths), lengths])
 
     def pack(self, solution: Any) -> Array:
         if not isinstance(solution, list | tuple) and not getattr(solution, "ndim", 0):
@@ -74,12 +102,21 @@ class Sequence(Space):
         if length:
             if self.is_numeric and np.ndim(solution) != 1:
                 raise ValueError(f"it must be flat, and its shape is {np.shape(solution)}")
-            given = list(solution)
-            filled = given + given[:1] * (self.max_length - length)
-            row[:length], row[-1] = self.body.pack(filled).view(np.uint64)[:length], length
+            row[: length * self._gene_words], row[-1] = self._packed(list(solution)), length
         return row
 
+    def _packed(self, genes: list[Any]) -> Words:
+        if self.fields:
+            return self.fields.pack(genes).ravel()
+        filled = genes + genes[:1] * (self.max_length - len(genes))
+        return self.body.pack(filled).view(np.uint64)[: len(genes)]
+
+    def repair_steps(self, batch: Batch, genes: Genes) -> list[Step]:
+        return self.fields.repair_steps(batch, genes) if self.fields else []
+
     def unpacker(self, rows: Rows, genes: Genes) -> tuple[list[Step], Array]:
+        if self.fields:
+            return copied_rows(rows, genes, np.uint64)
         matrix, first, last = genes
         steps, full = self.body.unpacker(
             rows, Genes(matrix.view(self.body.stored_as), first, last - 1)
@@ -91,12 +128,14 @@ class Sequence(Space):
         return [*steps, _trim.bind(rows, genes, full, buffer, lengths)], buffer
 
     def equal_values(self) -> EqualValues | None:
-        return self.body.equal_values()
+        return None if self.fields else self.body.equal_values()
 
     def lengths(self, buffer: Array) -> Ints:
         return buffer.view(np.int64)[:, -1]
 
     def solutions(self, buffer: Array) -> Iterable[Any]:
+        if self.fields:
+            return self.fields.lists(buffer)
         entries = zip(buffer, self.lengths(buffer).tolist(), strict=True)
         convert = self.gene.items.at if isinstance(self.gene, Choice) else np.ndarray.copy
         return (convert(entry[:length]) for entry, length in entries)

@@ -8,6 +8,7 @@ from gamete.operators.mutation.bit_flip import BitFlip, FieldFlip, flip
 from gamete.operators.mutation.boundary import Boundary
 from gamete.operators.mutation.creep import Creep
 from gamete.operators.mutation.differential import Differential
+from gamete.operators.mutation.fields import Fields
 from gamete.operators.mutation.gaussian import Gaussian
 from gamete.operators.mutation.lengths import Delete, Insert
 from gamete.operators.mutation.polynomial import Polynomial
@@ -32,6 +33,7 @@ __all__ = [
     "Delete",
     "Differential",
     "FieldFlip",
+    "Fields",
     "Gaussian",
     "Hoist",
     "Insert",
