@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from gamete.algorithms.protocol.cases import case_errors
 from gamete.algorithms.protocol.search import Phase, Search, Task
 from gamete.algorithms.wrappers.restarts import with_restarts
 from gamete.core import checks
@@ -122,7 +123,7 @@ class GA:
         breeding = Breeding.create(
             context, task.layout, size, offspring, block, len(task.goals.names), again
         )
-        breeding = replace(breeding, dynamic=task.dynamic)
+        breeding = replace(breeding, dynamic=task.dynamic, errors=case_errors(task))
         population = breeding.population
 
         selector = slots.selector("selection", self.selection)

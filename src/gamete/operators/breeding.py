@@ -1,5 +1,6 @@
 """What an operator is bound to, and the one method that each kind of operator has."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -43,6 +44,7 @@ class Breeding:
         shared_key: A random key that is the same for every part, unlike `key`.
         sequence: If that part is the body of a Sequence, the children's rows with their lengths.
         dynamic: Whether the fitness changes over time.
+        errors: If the fitness gives an error for each case: from genes and scores to those.
         slot: The algorithm's keyword that the operator was given as, and the gene that it is for.
         before: Steps that run before the parents of a batch are selected. An operator may add some.
         births: Likewise, for each block of children, before crossover.
@@ -61,6 +63,7 @@ class Breeding:
     shared_key: int
     sequence: Genes | None = None
     dynamic: bool = False
+    errors: Callable[[Words, Floats], Floats] | None = None
     slot: tuple[str, str] = ("", "")
     before: list[Step] = field(default_factory=list)
     births: list[Step] = field(default_factory=list)

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypedDict
 
 import numpy as np
 
+from gamete.algorithms.protocol.cases import vector_asked_by
 from gamete.algorithms.protocol.search import Algorithm, Task, require_algorithm
 from gamete.core import checks
 from gamete.core.counters import Counters, new_counters
@@ -76,7 +77,7 @@ class Settings:
         stops = ("max_evals", "max_generations", "max_time", "target", "patience")
         self.layout, self.given = layout, given
         asker = given.get("algorithm")
-        further = getattr(asker, "descriptors", ()), vector or getattr(asker, "vector", None)
+        further = getattr(asker, "descriptors", ()), vector or vector_asked_by(asker)
         self.goals = Goals(objectives, given.get("constraints"), *further)
         self.limits: Limits = new_limits(self.goals.signs[0], *map(given.get, stops))
         self.has_patience = "patience" in given

@@ -1,6 +1,7 @@
 """Selection: who becomes a parent, or with `gm.survival.Comma` and `Plus`, who lives."""
 
 from gamete.operators.families import register_family
+from gamete.operators.selection.lexicase import Lexicase
 from gamete.operators.selection.proportional import (
     Boltzmann,
     Proportional,
@@ -14,6 +15,7 @@ from gamete.operators.selection.weighted import Weighted
 
 __all__ = [
     "Boltzmann",
+    "Lexicase",
     "Proportional",
     "Random",
     "RangeScaling",
