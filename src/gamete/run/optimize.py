@@ -15,7 +15,7 @@ from gamete.run.results.result import Result
 from gamete.run.runner import interrupted, run
 from gamete.run.settings import Keywords, Settings
 from gamete.spaces.layout import Layout
-from gamete.spaces.parts import SearchSpace
+from gamete.spaces.parts import SearchSpace, for_store
 
 Fitness = Callable[[Any], Any]
 
@@ -44,7 +44,12 @@ def optimize(
         StoreError: The store is of another run, is in use, or cannot be written.
         Interrupted: Ctrl-C was pressed.
     """
-    return run_settings(fitness, Settings(Layout(space), objectives, keywords))
+    return run_settings(
+        fitness,
+        Settings(
+            Layout(for_store(space) if keywords.get("store") else space), objectives, keywords
+        ),
+    )
 
 
 def run_settings(fitness: Fitness, settings: Settings) -> Result:

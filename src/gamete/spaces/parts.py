@@ -49,6 +49,14 @@ def parts_of(space: Any) -> list[Part]:
     return list(parts.values())
 
 
+def for_store(space: SearchSpace) -> SearchSpace:
+    """The space as a run with a store uses it."""
+    parts_of(space)  # Refuses what is no space.
+    if isinstance(space, Space):
+        return space.for_store()
+    return {key: for_store(inner) for key, inner in space.items()}
+
+
 def _leaves(space: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Space]]:
     where = "space" + "".join(f"[{key!r}]" for key in path)
     if isinstance(space, Space):

@@ -181,6 +181,10 @@ class Space(ABC):
         """The keywords that make this space again, less any default."""
         return self.own_arguments() | ({"when": self.when} if self.when else {})
 
+    def for_store(self) -> Self:
+        """The space, with rows that may be written to a file. Raises ValueError if none can be."""
+        return self
+
     def stored_arguments(self) -> dict[str, Any]:
         """What a store keeps of a built-in space. Of a function it keeps only the name."""
         return self.arguments()

@@ -25,7 +25,7 @@ from gamete.run.settings import Keywords, Settings
 from gamete.run.store.rows import standing
 from gamete.run.unknown_names import refuse_unknown
 from gamete.spaces.layout import Decoder, Layout
-from gamete.spaces.parts import SearchSpace
+from gamete.spaces.parts import SearchSpace, for_store
 
 if TYPE_CHECKING:
     from gamete.run.store.saving import Store
@@ -55,7 +55,8 @@ class Study:
         self, space: SearchSpace, *, objectives: Mapping[str, str], **keywords: Unpack[Keywords]
     ) -> None:
         refuse_unknown(keywords, KEYWORDS)
-        self._start(Settings(Layout(space), objectives, keywords), compare=True)
+        layout = Layout(for_store(space) if keywords.get("store") else space)
+        self._start(Settings(layout, objectives, keywords), compare=True)
 
     def _start(self, settings: Settings, *, compare: bool) -> None:
         settings.horizon = settings.horizon or DEFAULT_HORIZON

@@ -17,6 +17,7 @@ from gamete.run.store.encoding import decode, describe
 from gamete.run.store.errors import damaged
 
 _ROWS_A_STATEMENT = 256
+_GENES, _WIDE, _WIDEST = 4, 4096, 2**30  # A column, and sizes in bytes.
 _pack_numbers = struct.Struct("<4qd").pack
 
 #: Which evaluations something counts: {"last": the last id, "held": earlier ids that it lacks}.
@@ -91,6 +92,8 @@ def insert(database: Database, rows: Sequence[tuple[Any, ...]]) -> None:
     for start in range(0, len(rows), _ROWS_A_STATEMENT):
         chunk = rows[start : start + _ROWS_A_STATEMENT]
         columns = [*zip(*chunk, strict=True), tuple(map(checksum, chunk))]
+        if _WIDE <= len(chunk[0][_GENES]) <= _WIDEST:
+            columns[_GENES] = tuple(map(_without_padding, columns[_GENES]))
         are_used = [column.count(None) < len(chunk) for column in columns]
         used = [column for column, is_used in zip(columns, are_used, strict=True) if is_used]
         places = "(" + ", ".join("?" if is_used else "NULL" for is_used in are_used) + ")"
@@ -98,6 +101,19 @@ def insert(database: Database, rows: Sequence[tuple[Any, ...]]) -> None:
             f"REPLACE INTO evaluations VALUES {', '.join([places] * len(chunk))}",
             *itertools.chain.from_iterable(zip(*used, strict=True)),
         )
+
+
+def _without_padding(genes: bytes) -> bytes:
+    """Genes less their last zeros, then their width in 4 bytes. A whole row is a multiple of 8."""
+    used = -(-len(genes.rstrip(b"\0")) // 8) * 8
+    return genes[:used] + len(genes).to_bytes(4, "little")
+
+
+def _with_padding(row: Sequence[Any]) -> tuple[Any, ...]:
+    if type(row[_GENES]) is not bytes or len(row[_GENES]) % 8 != 4:
+        return tuple(row)
+    width = min(int.from_bytes(row[_GENES][-4:], "little"), _WIDEST)
+    return *row[:_GENES], row[_GENES][:-4].ljust(width, b"\0"), *row[_GENES + 1 :]
 
 
 def select(database: Database, ids: Sequence[int]) -> list[Row]:
@@ -108,6 +124,7 @@ def select(database: Database, ids: Sequence[int]) -> list[Row]:
         raise damaged(database.name, f"some of evaluations {ids[0]} to {ids[-1]} are missing")
     if database.format == 1:
         return [Row(*row) for row in found]
+    found = list(map(_with_padding, found))
     for row in found:
         try:
             is_intact = checksum(row[:-1]) == row[-1]

@@ -131,8 +131,11 @@ class OneColumn(PartColumns):
 class TextColumn(OneColumn):
     """A column for one whole object, such as a program, whose space may `parse` its text."""
 
+    def cells(self, value: Any) -> list[Any]:
+        return [getattr(self.space, "text", as_cell)(value)]
+
     def value_of(self, cell: str, expected: Any = ABSENT) -> Any:
-        if expected is not ABSENT and cell == clean(as_read(as_cell(expected))):
+        if expected is not ABSENT and cell == clean(as_read(*self.cells(expected))):
             return expected
         return getattr(self.space, "parse", json.loads)(cell)
 
@@ -155,7 +158,9 @@ class GeneColumns:
     def with_options(self, stored: Any) -> Any:
         """A solution from a store, which keeps only the text of an option that is an object."""
         for part, value in self._given(stored):
-            if isinstance(part, OneColumn):
+            if decode := getattr(part.space, "decode_stored", None):
+                stored = part.put(decode(value), stored)
+            elif isinstance(part, OneColumn):
                 try:
                     part.space.pack(value)
                 except ValueError:
