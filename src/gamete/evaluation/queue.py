@@ -101,6 +101,11 @@ class EvaluationQueue:
             self._keep_extras(entry, extras)
         self.entries.outcomes[:count] = RETURNED
 
+    def accept_numbers(self, outputs: Floats) -> None:
+        """Keep outputs that were checked already, for the whole queue."""
+        self.entries.outputs[: len(outputs)] = outputs
+        self.entries.outcomes[: len(outputs)] = RETURNED
+
     def accept(self, entry: int, reply: Reply, batch: bool = False) -> None:
         """Keep an entry's reply, or stop the run with it. A `batch` is the whole queue."""
         if reply.kind:

@@ -89,8 +89,9 @@ class Engine:
         score = self._evaluation(evaluator) if evaluator else []
         self.plans: list[Plan] = []
         self._settle: list[Program] = []
-        for phase in self.search.opening, self.search.later:
-            settle, update = self._settling(not self.plans), [*remember, *phase.update, *ending]
+        phases = self.search.opening, self.search.later
+        for phase, settle in zip(phases, self._settling(), strict=True):
+            update = [*remember, *phase.update, *ending]
             steps = phase.propose, phase.vary, phase.improve, prepare, [*score, *settle], update
             self.plans.append(new_plan(*steps))
             self._settle.append(Program(settle))
@@ -162,21 +163,21 @@ class Engine:
             evaluator.bind(queue),
         ]
 
-    def _settling(self, opening: bool) -> list[Step]:
-        """Steps that count and record the queue's finished entries. Twice does no harm."""
+    def _settling(self) -> list[list[Step]]:
+        """For each plan, steps that count and record finished entries. Twice does no harm."""
         goals, counters, queue = self.settings.goals, self.context.counters, self.queue
         shared = counters, self.status, self.scored
         batch = self.context.batch if self._evaluator else Batch()
         rows, outputs, outcomes, _ = queue.entries
-        return [
+        count = [
             queue.evaluations.adder(counters, rows, self.scored.genes, outputs, outcomes),
             scoring.count_finished.bind(
                 queue.entries, goals.signs, goals.bounds, *shared, queue.log.rows
             ),
             *([self.measures.adder(self.scored, queue)] if self.measures else []),
-            *self.recorder.adders(self.scored, opening=opening),
-            scoring.pass_settled.bind(batch, *shared),
         ]
+        move_on = scoring.pass_settled.bind(batch, *shared)
+        return [[*count, *record, move_on] for record in self.recorder.adders(self.scored)]
 
     def advance(self) -> None:
         """Run the loop until it pauses."""

@@ -80,7 +80,7 @@ class Session:
     def tell_all(self, trials: Ints, outputs: Floats) -> None:
         """`tell` for each in turn of at most `room` trials, but for any that are not pending."""
         if (is_pending := self._pending.has(trials)).any():
-            deliver = partial(self._engine.queue.deliver_batch, outputs[is_pending])
+            deliver = partial(self._engine.queue.accept_numbers, outputs[is_pending])
             self._tell(trials[is_pending], deliver)
 
     def adopt(

@@ -55,17 +55,16 @@ class RunRecorder:
         self.end_generation += [self.history.write, *self._trace.steps]
         self.recipe = recipe(settings)
 
-    def adders(self, scored: ScoredRows, *, opening: bool) -> list[Step]:
-        """Steps that take in scored rows, during the first batch or the later ones."""
+    def adders(self, scored: ScoredRows) -> tuple[list[Step], list[Step]]:
+        """Steps that take in scored rows: during the first batch, and during the later ones."""
         solutions = self.solutions
-        steps = solutions.adders(scored)
-        if opening:
-            return [*steps, self.history.adder(scored)]
+        later = solutions.adders(scored)
+        opening = [*later, self.history.adder(scored)]
         if self.has_incumbents:
             # A run that stops before it names any must still give what has succeeded.
-            add = Program(steps)
-            return [lambda: add() if solutions.is_empty else None]
-        return steps
+            add = Program(later)
+            later = [lambda: add() if solutions.is_empty else None]
+        return opening, later
 
     def add(self, genes: Words, scores: Floats, outputs: Floats) -> None:
         """Take in rows that did not come through the queue."""
