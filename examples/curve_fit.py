@@ -18,4 +18,4 @@ space = {
     "frequency": gm.Real(0, 20),
     "phase": gm.Real(-np.pi, np.pi),
 }
-print(gm.minimize(lambda x: np.mean((wave(**x) - measured) ** 2), space, max_evals=1500, seed=1))
+print(gm.least_squares(lambda x: wave(**x) - measured, space, max_evals=500, seed=1))

@@ -7,7 +7,7 @@ from gamete.algorithms.protocol.search import Algorithm, Task
 _FEWEST_GENES = 51
 #: Learning curvature takes evaluations in proportion to the square of the genes. At these multiples
 #: of it, the portfolio and CMA-ES catch up with GradientES, so the choice matters least there.
-_PORTFOLIO_COST, _CMA_COST = 0.4, 2
+_PORTFOLIO_COST, _CMA_COST = 0.4, 10
 
 
 def for_weights(task: Task, horizon: float) -> Algorithm | None:
