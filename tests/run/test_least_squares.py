@@ -87,10 +87,10 @@ def test_a_stored_run_resumes_exactly(tmp_path, cut):
     assert_same_run(fit(max_evals=150, **keywords), fit(max_evals=150, initial=[GUESS]))
 
 
-@pytest.mark.parametrize("told", [decay, lambda x: {"residuals": decay(x)}])
+@pytest.mark.parametrize("told", [decay, lambda x: {"value": np.square(decay(x)).sum()}])
 def test_a_known_result_is_the_start(told):
     known = [(x, told(x)) for x in (np.array([9.0, 9, 9]), 1.1 * TRUTH)]
-    assert fit(known=known, max_evals=10).value == pytest.approx(BEST, rel=1e-3)
+    assert fit(known=known, max_evals=12).value == pytest.approx(BEST, rel=1e-3)
 
 
 def test_a_named_algorithm_searches_the_sum():

@@ -53,6 +53,7 @@ class GaussNewton:
             generation_size=2 * len(parameters) + 10,
             offers_initial=True,
             learn=fits.learn,
+            recommend=fits.recommend,
         )
 
 

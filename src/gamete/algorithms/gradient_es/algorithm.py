@@ -59,6 +59,7 @@ class GradientES:
             *(replace(self, population=size), rows.columns, rows.genes, rows.scores),
             *(block_rows(task.layout), phase, phase),
             learn=generations.learn,
+            recommend=generations.recommend,
         )
 
 
