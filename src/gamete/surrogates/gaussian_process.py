@@ -112,11 +112,12 @@ class GaussianProcess:
         self._expected = np.ascontiguousarray(np.hstack([self._expected, points.T]))
         self._factor = self._factorise(np.ascontiguousarray(self._expected.T), self._expected)
 
-    def means(self, points: Floats) -> Floats:
+    def predict(self, points: Floats) -> Floats:
+        """The means."""
         between = covariance.covariances(points, self._columns, self._categorical, self._weights)
         return np.asarray(self._level + between @ self._alpha)
 
-    def predict(self, points: Floats) -> tuple[Floats, Floats]:
+    def predict_with_deviations(self, points: Floats) -> tuple[Floats, Floats]:
         """The means and the standard deviations, without noise."""
         between = covariance.covariances(points, self._expected, self._categorical, self._weights)
         means = self._level + between[:, : len(self._alpha)] @ self._alpha

@@ -36,13 +36,13 @@ class Acquisition:
         models = self.models
         models.expect(points)
         self._turn += len(points)
-        means = models.means(points)
+        means = models.predict(points)
         believed = means[(models.excess(means) <= 0).all(axis=1), : models.objectives]
         self._reached, self._volume = np.concatenate([self._reached, believed]), None
 
     def __call__(self, points: Floats, *, widened: bool = False) -> Floats:
         models = self.models
-        means, deviations = models.predict(points)
+        means, deviations = models.predict_with_deviations(points)
         total = (self._improvement if models.objectives == 1 else self._growth)(means, deviations)
         if len(models.limits):
             low, high = models.limits.T
@@ -50,7 +50,7 @@ class Acquisition:
             limited = means[:, models.objectives :], deviations[:, models.objectives :]
             total += log_chance(*limited, low - slack, high + slack).sum(axis=1)
         if failure := models.failure:
-            level, doubt = failure.predict(models.frame(points))
+            level, doubt = failure.predict_with_deviations(models.frame(points))
             border = failure.warp(np.array([0.0, 1.0])).mean()
             chance = log_chance(level, np.hypot(doubt, failure.noise), -math.inf, border)
             total += _FAILURE_WEIGHT * chance

@@ -10,8 +10,8 @@ from gamete.algorithms.modelling.encoding import Encoding
 from gamete.algorithms.modelling.models import Models
 from gamete.algorithms.modelling.regions import TrustRegion
 from gamete.jit.arrays import Bools, Floats
+from gamete.surrogates.surrogate import with_slopes
 
-_DIFFERENCE = 1e-3  # As a share of the region.
 _OPTIONS = {"maxiter": 20, "ftol": 1e-7}
 #: How many standard deviations a point keeps from a limit.
 _SAFETY = 1.0
@@ -26,14 +26,14 @@ def predicted_optima(
     a margin from the limits, and fits the other genes to the first one's rounded numbers.
     """
     others = np.column_stack([np.full(models.objectives, -np.inf), np.zeros(models.objectives)])
-    others[:, 1] = models.means(region.centre[None])[0, : models.objectives]
+    others[:, 1] = models.predict(region.centre[None])[0, : models.objectives]
     others[objective, 1] = np.inf
     descent = _Descent(encoding, models, region, objective)
     limits = np.concatenate([others, models.limits])
     first = encoding.snap(descent.run(region.centre, ~encoding.categorical, limits)[None])
     if not len(models.limits) and encoding.continuous[: encoding.axes].all():
         return first
-    margins = _SAFETY * models.predict(first)[1][0] + 1e-7
+    margins = _SAFETY * models.predict_with_deviations(first)[1][0] + 1e-7
     margins[: models.objectives] = 0
     margins = np.minimum(margins, (limits[:, 1] - limits[:, 0]) / 2)
     safer = limits + np.outer(margins, [1, -1])
@@ -54,13 +54,10 @@ class _Descent:
         if not free.any():
             return start
         basis, objective = self._basis(free), self._objective
-        count = len(basis)
-        stencil = _DIFFERENCE * np.concatenate([0 * basis[:1], basis, -basis])
 
         @lru_cache(2)
         def sample(key: bytes) -> tuple[Floats, Floats]:
-            means = self._models.means(start + np.frombuffer(key) @ basis + stencil)
-            return means[0], (means[1 : 1 + count] - means[1 + count :]).T / (2 * _DIFFERENCE)
+            return with_slopes(self._models, start + np.frombuffer(key) @ basis, basis)
 
         rows, sides = np.isfinite(limits).nonzero()
         signs, edges = 1.0 - 2 * sides, limits[rows, sides]
@@ -72,7 +69,7 @@ class _Descent:
         def slopes(z: Floats) -> Floats:
             return np.vstack([signs[:, None] * sample(z.tobytes())[1][rows], normals])
 
-        origin = np.zeros(count)
+        origin = np.zeros(len(basis))
         unit = 4 * np.linalg.norm(sample(origin.tobytes())[1][objective]) + 1e-12
         constraints: Any = {"type": "ineq", "fun": slack, "jac": slopes}
         found = minimize(
@@ -80,7 +77,7 @@ class _Descent:
             origin,
             jac=lambda z: sample(z.tobytes())[1][objective] / unit,
             method="SLSQP",
-            bounds=[(-1, 1)] * count,
+            bounds=[(-1, 1)] * len(basis),
             constraints=constraints if len(rows) + len(room) else (),
             options=_OPTIONS,
         ).x

@@ -84,13 +84,15 @@ class Models:
         for process in self.processes:
             process.expect(self.frame(points))
 
-    def means(self, points: Floats) -> Floats:
+    def predict(self, points: Floats) -> Floats:
         """A column for each process."""
         placed = self.frame(points)
-        return np.array([process.means(placed) for process in self.processes]).T
+        return np.array([process.predict(placed) for process in self.processes]).T
 
-    def predict(self, points: Floats) -> tuple[Floats, Floats]:
+    def predict_with_deviations(self, points: Floats) -> tuple[Floats, Floats]:
         """The means and the standard deviations, with a column for each process."""
         placed = self.frame(points)
-        means, deviations = np.array([p.predict(placed) for p in self.processes]).swapaxes(0, 1)
+        means, deviations = np.array(
+            [p.predict_with_deviations(placed) for p in self.processes]
+        ).swapaxes(0, 1)
         return means.T, deviations.T
