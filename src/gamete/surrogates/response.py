@@ -39,7 +39,7 @@ class Response:
     def __call__(self, points: Floats) -> Floats:
         centred = points - 0.5
         if self._process:
-            return self._process.unwarp(self._process.means(centred))
+            return self._process.unwarp(self._process.predict(centred))
         return np.asarray(centred @ self._slopes[0] + centred**2 @ self._slopes[1])
 
 
