@@ -47,7 +47,7 @@ def scipy_method(
     """A global search: `scipy.optimize.minimize(f, x0, method=gm.scipy_method, bounds=...)`.
 
     Args:
-        bounds: Required, and finite.
+        bounds: As for SciPy. Where one is missing, the search goes out from `x0` by its size.
         constraints: In any of SciPy's forms. An equality holds within 1e-6.
         callback: Called after each generation, as SciPy calls it. `StopIteration` ends the run.
         **options: `maxfev`, `maxiter`, `disp`, and the keywords of `gm.minimize` but for `batch`
@@ -110,15 +110,14 @@ def _keywords(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _box(bounds: Any, size: int) -> Real:
-    wanted = f"bounds must be a finite (low, high) for each of the {size} variables"
+    bounds = Bounds() if bounds is None else bounds
     try:
         pairs = np.c_[bounds.lb, bounds.ub] if isinstance(bounds, Bounds) else bounds
-        low, high = np.broadcast_to(np.array(list(pairs), np.float64), (size, 2)).T
+        ends = np.broadcast_to(np.array(list(pairs), np.float64), (size, 2))
     except (TypeError, ValueError):
-        low = high = np.array(np.nan)
-    if not np.isfinite([low, high]).all():
-        raise ValueError(f"{wanted}, not {checks.shown(bounds)}")
-    return Real(low, high)
+        wanted = f"bounds must be a (low, high) for each of the {size} variables"
+        raise ValueError(f"{wanted}, not {checks.shown(bounds)}") from None
+    return Real(*np.where(np.isnan(ends), [-np.inf, np.inf], ends).T)  # None has become NaN.
 
 
 def _constraints(given: Any, x: Floats) -> tuple[list[Any], dict[str, Constraint]]:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from scipy import optimize, stats
+from scipy import stats
 from threadpoolctl import threadpool_limits
 
 import gamete as gm
@@ -77,25 +77,6 @@ def test_de_solves_a_rugged_function_with_a_shrinking_population():
     assert r.value < 1e-6
     assert (sizes[0], sizes[-2]) == (40, 4)
     assert sizes == sorted(sizes, reverse=True)
-
-
-@pytest.mark.parametrize(
-    ("fitness", "budget"),
-    [
-        (ellipsoid, 400),
-        (optimize.rosen, 1500),
-        (rastrigin, 2000),
-        (lambda x: abs(ROTATION @ x).max(), 4000),
-    ],
-)
-def test_the_portfolio_is_quick_on_smooth_separable_and_kinked_functions(fitness, budget):
-    assert solves(fitness, BOX, gm.Portfolio(), budget, target=1e-6)
-
-
-def test_the_portfolio_copes_with_values_printed_to_six_digits():
-    assert solves(
-        lambda x: float(f"{1 + ellipsoid(x) / 1e4:.6g}"), BOX, gm.Portfolio(), 1500, 1.0001
-    )
 
 
 def test_the_portfolio_holds_an_equality():

@@ -65,10 +65,14 @@ def test_both_forms_of_callback():
     assert seen[-1].tolist() == result.x.tolist()
 
 
-@pytest.mark.parametrize("bounds", [None, [(0, None)] * 2, [(0, 1)] * 3, optimize.Bounds(0)])
-def test_bounds_must_be_finite_and_fit(bounds):
-    with pytest.raises(ValueError, match="bounds must be a finite"):
-        solve(bounds=bounds)
+@pytest.mark.parametrize("bounds", [None, [(0, None)] * 2, optimize.Bounds(0)])
+def test_bounds_may_be_missing(bounds):
+    assert solve(x0=(3, 0.2), bounds=bounds).x == pytest.approx([1, 1], abs=1e-4)
+
+
+def test_bounds_must_fit():
+    with pytest.raises(ValueError, match="for each of the 2 variables"):
+        solve(bounds=[(0, 1)] * 3)
 
 
 def test_nothing_is_silently_ignored():

@@ -118,7 +118,7 @@ def test_a_wrong_solution_is_refused_with_the_reason(space, solution, reason):
         (lambda: gm.Bits(0), "shape must be an integer of at least 1, not 0"),
         (lambda: gm.Bits((10**5, 10**5)), "at most 100,000,000 genes"),
         (lambda: gm.Real(2, 1), "low must not be above high"),
-        (lambda: gm.Real(0, math.inf), "high must be a number within"),
+        (lambda: gm.Real(0, 1e301), "high must be a number within"),
         (lambda: gm.Real(0, 1, log=True), "low must be above 0 with log=True"),
         (lambda: gm.Real(0, [1, 2], shape=3), "must fit the shape"),
         (lambda: gm.Real(0, 1, step=0), "step must be a finite number above 0"),

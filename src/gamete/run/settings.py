@@ -153,6 +153,7 @@ class Settings:
         return not is_alone or self.timeout is not None or self.asynchronous
 
     def task(self, caches: bool = False) -> Task:
+        self.layout = self.layout.around(self.initial)  # Only now: a store may supply the guesses.
         admits = self.admits if self.valid and not self.repair else None
         if self.rarely_valid is None:
             self.rarely_valid = bool(admits and not self.algorithm) and self._few_pass()

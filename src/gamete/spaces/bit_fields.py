@@ -53,6 +53,8 @@ class BitFields(Space):
         if (low is None) != (high is None):
             raise ValueError(f"give both low and high or neither, not {checks.shown((low, high))}")
         self._range = None if low is None or high is None else Real(low, high, self.fields)
+        if self._range and self._range.scale.unbounded:
+            raise ValueError("low and high must be finite, since the fields divide their range")
         self.received_as = np.float64 if self._range else np.int64
 
     def own_arguments(self) -> dict[str, Any]:

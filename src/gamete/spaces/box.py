@@ -1,6 +1,5 @@
 """The numeric genes of a space as a point in the unit box, for methods that do geometry."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from gamete.core.population import copy_row
 from gamete.jit.arrays import Bools, Floats, Ints, Words
 from gamete.jit.kernels import inline, routine
 from gamete.spaces.layout import Layout
+from gamete.spaces.lines import STRAIGHT, from_line, own_sizes, to_line
 
 _LARGEST_WHOLE = 2.0**63 - 1024
 
@@ -18,7 +18,7 @@ class Box(NamedTuple):
 
     Attributes:
         columns: The gene's word in a row.
-        low, width, offset, whole, log: Its line, as in `Scale`.
+        low, width, offset, bend, whole, log: Its line, as in `Scale`.
         lowest, highest: Its stored bounds, as words.
         stretches: Where each run of axes of one kind, in neighbouring words, begins; then the end.
         simplexes: Ranges of axes that are scaled to sum to 1.
@@ -29,6 +29,7 @@ class Box(NamedTuple):
     low: Floats
     width: Floats
     offset: Floats
+    bend: Floats
     whole: Bools
     log: Bools
     lowest: Words
@@ -40,7 +41,7 @@ class Box(NamedTuple):
 
 def new_box(layout: Layout, *, with_fixed: bool = False) -> Box:
     """The box of all parts that have a `scale`. `with_fixed` gives every gene an axis."""
-    kinds = np.int64, *[np.float64] * 3, np.bool_, np.bool_, np.uint64, np.uint64
+    kinds = np.int64, *[np.float64] * 4, np.bool_, np.bool_, np.uint64, np.uint64
     pieces: list[list[np.ndarray]] = [[np.zeros(0, kind)] for kind in kinds]
     simplexes, axes = [], 0
     for part in layout.parts:
@@ -49,7 +50,7 @@ def new_box(layout: Layout, *, with_fixed: bool = False) -> Box:
             free = (scale.low < scale.high) & (part.space.freedom > 0) | with_fixed
             fields = (
                 *(part.first + np.arange(size), scale.line_low, scale.line_high - scale.line_low),
-                *(scale.offset, np.full(size, scale.whole), np.full(size, scale.log)),
+                *(scale.offset, scale.bend, np.full(size, scale.whole), np.full(size, scale.log)),
                 *(scale.low.view(np.uint64), scale.high.view(np.uint64)),
             )
             for piece, field in zip(pieces, fields, strict=True):
@@ -59,7 +60,8 @@ def new_box(layout: Layout, *, with_fixed: bool = False) -> Box:
             axes += int(free.sum())
     ranges = np.array(simplexes, np.int64).reshape(-1, 2)
     axis = list(map(np.concatenate, pieces))
-    breaks = np.flatnonzero((np.diff(axis[0]) != 1) | np.diff(axis[4]) | np.diff(axis[5]))
+    is_other_kind = np.diff([axis[4] > 0, axis[5], axis[6]]).any(axis=0)
+    breaks = np.flatnonzero((np.diff(axis[0]) != 1) | is_other_kind)
     stretches = np.concatenate([[0], breaks + 1, [axes]] if axes else [[0]])
     return Box._make([*axis, stretches, ranges, layout.any_row.copy()])
 
@@ -67,11 +69,14 @@ def new_box(layout: Layout, *, with_fixed: bool = False) -> Box:
 @inline
 def _place_stretch(box: Box, first: int, last: int, point: Floats, out: Words) -> None:
     whole, log = box.whole[first], box.log[first]
+    is_curved = log or box.bend[first] > 0
     start, width, offset = box.low[first:last], box.width[first:last], box.offset[first:last]
     lowest, highest = box.lowest[first:last], box.highest[first:last]
     for axis in range(len(out)):  # Apart from the next loop, which can then be vectorised.
         value = start[axis] + point[axis] * width[axis]
-        out[axis] = np.float64(math.exp(value) - offset[axis] if log else value).view(np.uint64)
+        if is_curved:
+            value = from_line(value, log, offset[axis], box.bend[first + axis])
+        out[axis] = np.float64(value).view(np.uint64)
     for axis in range(len(out)):
         value = np.uint64(out[axis]).view(np.float64)
         low, high = np.uint64(lowest[axis]), np.uint64(highest[axis])
@@ -134,8 +139,7 @@ def locate(box: Box, row: Words, point: Floats) -> None:
 
 @inline
 def _coordinate(box: Box, axis: int, value: float) -> float:
-    if box.log[axis]:
-        value = math.log(value + box.offset[axis])
+    value = to_line(value, box.log[axis], box.offset[axis], box.bend[axis])
     return float(min(max((value - box.low[axis]) / (box.width[axis] + 5e-324), 0.0), 1.0))
 
 
@@ -145,17 +149,17 @@ def round_whole_axes(box: Box, point: Floats) -> None:
     for axis in range(len(point)):
         if box.whole[axis]:
             value = box.low[axis] + point[axis] * box.width[axis]
-            value = np.rint(math.exp(value) - box.offset[axis] if box.log[axis] else value)
+            value = np.rint(from_line(value, box.log[axis], box.offset[axis], 0.0))
             low, high = np.uint64(box.lowest[axis]), np.uint64(box.highest[axis])
             value = min(max(value, float(low.view(np.int64))), float(high.view(np.int64)))
             point[axis] = _coordinate(box, axis, value)
 
 
-def own_sizes(box: Box, point: Floats) -> Floats:
+def own_lengths(box: Box, point: Floats) -> Floats:
     """For each axis, the distance over which the gene changes by about its own size."""
-    values = np.abs(box.low + point * box.width)
-    if (is_signed := (box.low < 0) & ~box.log).any():  # Such a gene may be near 0 by chance.
-        values = np.where(is_signed, np.maximum(values, 0.3 * np.median(values[is_signed])), values)
-    is_zero = values <= 1e-15 * box.width
-    values[is_zero] = max(1.0, values[~box.log].max(initial=0))
-    return np.asarray(np.where(box.log, 2.0, values) / (box.width + 1e-300))
+    is_plain = ~box.log & (box.bend == 0)
+    values = (box.low + point * box.width)[is_plain]
+    values[np.abs(values) < 1e-15 * box.width[is_plain]] = 0
+    sizes = np.where(box.log, 2.0, box.bend / STRAIGHT)
+    sizes[is_plain] = own_sizes(values, box.low[is_plain] < 0)
+    return np.asarray(np.where(box.whole, np.maximum(sizes, 2), sizes) / (box.width + 1e-300))

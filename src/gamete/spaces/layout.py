@@ -1,6 +1,8 @@
 """Turning a user's solutions into rows of words, and back."""
 
+import copy
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import repeat
 from typing import Any
@@ -13,6 +15,7 @@ from gamete.jit.arrays import Array, Words
 from gamete.jit.records import Count
 from gamete.jit.steps import Program, Step
 from gamete.spaces.conditions import active_parts, conditions_of, mark_listed
+from gamete.spaces.lines import bent_around
 from gamete.spaces.parts import Part, SearchSpace, parts_of
 from gamete.spaces.space import Rows, Space
 
@@ -46,6 +49,17 @@ class Layout:
             for part in self.parts:
                 matrix, first, last = part.genes(out[start : start + stride])
                 matrix[:, first:last] = part.space.draw(rng, len(matrix))
+
+    def around(self, guesses: Words) -> "Layout":
+        """The same rows, with real genes between very wide bounds searched near these guesses."""
+        layout = copy.copy(self)
+        layout.parts = [_around(part, guesses) for part in self.parts]
+        return layout
+
+    @property
+    def is_bent(self) -> bool:
+        """Whether some bounds are too wide to say where the search should look."""
+        return any(part.space.scale and part.space.scale.bent for part in self.parts)
 
     def pack(
         self, solution: Any, source: str, hidden: Words | None = None, *, partial: bool = False
@@ -171,6 +185,19 @@ def _decoded_bytes(part: Part) -> int:
 
 def _restated(error: ValueError, opening: str) -> ValueError:
     return (FormError if isinstance(error, FormError) else ValueError)(f"{opening}{error}")
+
+
+def _around(part: Part, guesses: Words) -> Part:
+    scale = part.space.scale
+    if scale and scale.unbounded and not len(guesses):
+        where = f"the gene {part.name!r}" if part.name else str(part.space)
+        raise ValueError(f"{where} has an infinite bound, so the run needs initial=[a guess]")
+    if not (scale and len(guesses)) or scale.whole:
+        return part
+    matrix, first, last = part.genes(guesses)
+    space = copy.copy(part.space)
+    space.scale = bent_around(scale, matrix[:, first:last])
+    return part if space.scale is scale else replace(part, space=space)
 
 
 def _as_dict(parts: list[Part], values: Sequence[Any], active: list[bool]) -> dict[str, Any]:

@@ -10,10 +10,10 @@ from gamete.core.population import Genes
 from gamete.jit.arrays import Array, Floats, Words
 from gamete.jit.steps import Step
 from gamete.spaces.grid import new_grid, steps_to, unpack_grid
+from gamete.spaces.lines import MAX_REAL, bent_around, draw_bent, on_line
 from gamete.spaces.space import Rows, Shape, Space, When, require_all
 from gamete.spaces.traits import Alleles, FeatureColumns, Scale
 
-MAX_REAL = 1e300  # Operators add and subtract bounds, which must not overflow.
 MAX_INTEGER = 2**63 - 1
 
 
@@ -52,11 +52,15 @@ class Numbers(Space):
         whole = self.stored_as is np.int64
         margin = 0.5 if whole else 0.0
         low, high, offset = low.flatten(), high.flatten(), np.zeros(self.size) + offset
+        unbounded = bool(np.isinf([low, high]).any())
+        if unbounded:
+            low, high = low.clip(-MAX_REAL), np.minimum(high, MAX_REAL)
         line_low, line_high = low - margin, high + margin
         if self.log:
             line_low = np.log(np.maximum(line_low + offset, (low + offset) / 2))
             line_high = np.log(line_high + offset)
-        self.scale = Scale(low, high, line_low, line_high, whole, self.log, offset)
+        ends = low, high, line_low, line_high
+        self.scale = Scale(*ends, whole, self.log, offset, np.zeros(self.size), False, unbounded)
 
     def own_arguments(self) -> dict[str, Any]:
         optional = {"shape": self.shape, "log": self.log}
@@ -64,6 +68,10 @@ class Numbers(Space):
 
     def draw(self, rng: np.random.Generator, count: int) -> Array:
         scale = self.scale
+        if scale.unbounded and not scale.bent:  # No guess has said how large the genes are.
+            scale = bent_around(scale, np.clip(1.0, scale.low, scale.high)[None])
+        if scale.bent:
+            return draw_bent(scale, rng, count)
         if scale.whole and not self.log:
             return rng.integers(scale.low, scale.high, (count, self.size), endpoint=True)
         values = scale.line_low + rng.random((count, self.size)) * (
@@ -85,10 +93,7 @@ class Numbers(Space):
     def distance(self, a: Array, b: Array) -> Floats:
         """The mean difference of a gene, as a share of its range."""
         scale = self.scale
-        x, y, low, high = (
-            np.log(stored + scale.offset) if self.log else stored.astype(np.float64)
-            for stored in (a, b, scale.low, scale.high)
-        )
+        x, y, low, high = (on_line(scale, stored) for stored in (a, b, scale.low, scale.high))
         return np.asarray((np.abs(x - y) / np.where(high > low, high - low, 1)).mean(axis=1))
 
     @property
@@ -96,12 +101,20 @@ class Numbers(Space):
         return self.size
 
     def feature_columns(self) -> FeatureColumns:
+        scale = self.scale
         low, high = self.low.ravel() * 1.0, self.high.ravel() * 1.0
+        if scale.bent or scale.unbounded:
+            low, high = (scale.line_low, scale.line_high) if scale.bent else scale[:2]
         low, high = (np.log(low), np.log(high)) if self.log else (low, high)
         return FeatureColumns(np.arange(self.size), -1, self.log, low, high - low + 5e-324, 0.5)
 
+    def feature_values(self, buffer: Array) -> Array:
+        return on_line(self.scale, buffer) if self.scale.bent else buffer
+
     def _require_inside(self, values: Array) -> None:
         inside = (values >= self.low.ravel()) & (values <= self.high.ravel())
+        if self.scale.unbounded:
+            require_all(~(np.abs(values) > MAX_REAL), values, f"beyond ±{MAX_REAL:g}")
         if not inside.all():
             gene = np.argmin(inside)
             require_all(inside, values, f"outside {self.low.flat[gene]} to {self.high.flat[gene]}")
@@ -113,7 +126,8 @@ class Real(Numbers):
     The fitness receives a `float64` array, or a `float` where there is no shape.
 
     Args:
-        low, high: Numbers, or arrays that give each gene its own bounds.
+        low, high: Numbers, or arrays that give each gene its own bounds. They may be infinite if
+            the run has `initial`: it then starts there, with steps of the guess's own size.
         log: Search evenly in the logarithm, for a gene that spans powers of ten.
         step: Allow only low, low + step, low + 2·step and so on, up to `high`.
         when: In a dict, the values of other genes under which this one applies.
@@ -133,11 +147,13 @@ class Real(Numbers):
         *,
         when: When = None,
     ) -> None:
-        self._set_bounds(_real_bound("low", low), _real_bound("high", high), shape, log)
+        self._set_bounds(_real_bound("low", low, -1), _real_bound("high", high, 1), shape, log)
         self._set_when(when)
         if step is None:
             self._set_scale(self.low, self.high)
             return
+        if np.isinf([self.low, self.high]).any():
+            raise ValueError(f"step={checks.shown(step)} needs finite bounds, to count its values")
         self.step, self.stored_as = checks.number("step", step, 0, above=True), np.int64
         self._given["step"] = self.step
         self._grid, last = new_grid(self.low.flatten(), self.high.flatten(), self.step)
@@ -201,13 +217,13 @@ def as_whole(values: Array) -> Array:
     return values.astype(np.int64)
 
 
-def _real_bound(name: str, bound: ArrayLike) -> Array:
+def _real_bound(name: str, bound: ArrayLike, side: int) -> Array:
     values = np.array(bound)
-    wanted = f"{name} must be a number within ±{MAX_REAL:g}, or an array of them"
+    wanted = f"{name} must be a number within ±{MAX_REAL:g}, {side * np.inf}, or an array of them"
     if values.dtype.kind not in "iuf":
         raise TypeError(f"{wanted}, not {checks.shown(bound)}")
     values = values.astype(np.float64)
-    if not (np.abs(values) <= MAX_REAL).all():
+    if not ((np.abs(values) <= MAX_REAL) | (values == side * np.inf)).all():
         raise ValueError(f"{wanted}, not {checks.shown(bound)}")
     return values
 

@@ -59,6 +59,9 @@ class Sequence(Space):
             self.shape, self.received_as, self.is_numeric = (), np.uint64, False
         else:
             self._set_single(gene)
+        spaces = [part.space for part in self.fields.layout.parts] if self.fields else [self.body]
+        if any(space.scale and space.scale.unbounded for space in spaces):
+            raise ValueError(f"gene needs finite bounds, to draw new genes from, unlike {gene}")
 
     def _set_single(self, gene: Any) -> None:
         if isinstance(gene, Bits) and gene.shape == (1,):

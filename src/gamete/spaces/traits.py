@@ -10,7 +10,12 @@ from gamete.jit.arrays import Array, Floats, Ints
 class Scale(NamedTuple):
     """The range of each gene as it is stored, and how operators should measure it.
 
-    Operators work on a line: the stored value itself, or with `log`, log(stored + offset).
+    Operators work on a line: the stored value itself, or with `log`, log(stored + offset). A gene
+    with a `bend` above 0 has the line bend·asinh((stored + offset) / bend).
+
+    Attributes:
+        bent: Whether any gene has a bend.
+        unbounded: Whether any of the user's bounds is infinite. Those here never are.
     """
 
     low: Array
@@ -20,6 +25,9 @@ class Scale(NamedTuple):
     whole: bool
     log: bool
     offset: Floats
+    bend: Floats
+    bent: bool = False
+    unbounded: bool = False
 
 
 class Alleles(NamedTuple):

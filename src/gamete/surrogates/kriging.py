@@ -94,7 +94,7 @@ def refit(model: Kriging, centre: Floats, factor: Floats, sigma: float) -> None:
     fit, most = model.fit, model.coordinates.shape[1]
     fit.age += 1
     # The metric changes with each generation, but a rebuild takes time as the cube of the size.
-    rebuilds = fit.count > most or fit.age > (fit.fitted / 70) ** 2
+    rebuilds = fit.count > most or fit.age > (fit.fitted / 110) ** 2
     if rebuilds:
         copy_row(centre, model.centre)
         for axis in range(len(centre)):

@@ -12,6 +12,13 @@ from gamete.algorithms.cma.distribution import (
     new_distribution,
     sample,
 )
+from gamete.algorithms.cma.starts import (
+    begin_at,
+    mean_genes,
+    points_of,
+    spread_near,
+    spread_of_best,
+)
 from gamete.algorithms.cma.update import adapt, watch
 from gamete.algorithms.protocol.costs import single_cost
 from gamete.algorithms.protocol.points import PointRows, box_for
@@ -21,9 +28,10 @@ from gamete.core.counters import Batch
 from gamete.core.feasibility import rank_by_feasibility
 from gamete.core.random import batch_stream, uniform, word
 from gamete.core.state import Context
-from gamete.jit.arrays import Floats, Ints
+from gamete.jit.arrays import Floats, Ints, Words
 from gamete.jit.steps import step
 from gamete.operators.breeding import block_rows
+from gamete.spaces.box import Box
 
 MAX_FULL_AXES = 2000
 _DIAGONAL_FROM = 200
@@ -77,24 +85,50 @@ class CMAES:
             _restart_if_finished.bind(batch, key, state, 2, sigma),
         ]
 
-        def offer_initial() -> None:
-            if batch.number == 1:
-                rows.genes[:known] = task.initial
+        outside = _Outside(context, task, box, state, sigma)
 
         def centre_on_best() -> None:
-            rows.relocate()
-            ranked = np.argsort(single_cost(rows.scores[: batch.size]))
-            state.mean[:], batch.size = list(map(unfold, rows.points[ranked[0]])), size
+            outside.learn(rows.genes[: batch.size], rows.scores[: batch.size])
+            batch.size = size
 
         later = Phase(propose=offer, update=learn)
-        opening = (
-            Phase(propose=[*offer, offer_initial], update=[centre_on_best]) if known else later
-        )
+        opening = Phase(propose=offer, update=[centre_on_best]) if known else later
         batch.size = known or size
         settings = replace(self, population=size, diagonal=diagonal)
         rows.genes[:size], rows.scores[:size] = task.layout.any_row, np.nan
         members = rows.genes[:size], rows.scores[:size]
-        return Search(settings, rows.columns, *members, block_rows(task.layout), opening, later)
+        search = Search(settings, rows.columns, *members, block_rows(task.layout), opening, later)
+        return replace(search, learn=outside.learn, recommend=lambda: mean_genes(box, state.mean))
+
+
+class _Outside:
+    """Moves the distribution to the best of the guesses and of the results from outside."""
+
+    def __init__(
+        self, context: Context, task: Task, box: Box, state: Distribution, sigma: float
+    ) -> None:
+        self._box, self._state = box, state
+        self._best = context.array("best from outside", (1, len(task.goals.names)))
+        self._best[:], self._guesses = np.nan, len(task.initial)
+        guesses = points_of(box, task.initial if task.layout.is_bent else task.initial[:0])
+        self._usual = np.where(box.bend > 0, spread_near(box, guesses, sigma), sigma)
+
+    def learn(self, genes: Words, scores: Floats) -> None:
+        strategy = self._state.strategy
+        ranked = single_cost(np.concatenate([self._best, scores])).argsort(kind="stable")
+        if ranked[0] == 0:
+            return
+        ranked = ranked[ranked > 0] - 1
+        best = self._best[0] = scores[ranked[0]]
+        if strategy.lowest < (best[0] if (best[1:] <= 0).all() else np.inf):
+            return
+        points = points_of(self._box, genes[ranked])
+        if strategy.age:
+            self._state.mean[:] = list(map(unfold, points[0]))
+        else:
+            is_guess = len(points) <= self._guesses
+            spread = self._usual if is_guess else spread_of_best(points, self._usual)
+            begin_at(self._state, strategy.size, points[0], spread)
 
 
 @step
@@ -132,6 +166,7 @@ def _restart_if_finished(
     if strategy.finished:
         if strategy.age and strategy.lowest < strategy.rival:
             strategy.rival = strategy.lowest
+        strategy.restarts += strategy.age > 0
         begin(state, min(growth * strategy.size, len(state.weights)), sigma)
         stream = word(batch_stream(key, batch.number), -2)
         for axis in range(len(state.mean)):

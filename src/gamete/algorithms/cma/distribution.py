@@ -39,6 +39,7 @@ class Strategy(Record):
     calm: int  # Generations in a row whose costs were as good as equal.
     rival: float  # The best cost of earlier runs.
     finished: int
+    restarts: float
 
 
 class Distribution(NamedTuple):
@@ -80,6 +81,7 @@ def new_distribution(context: Context, box: Box, capacity: int, diagonal: bool) 
     matrix = (1 if diagonal else axes, axes)
     strategy = context.record("strategy", Strategy(rival=math.inf))
     context.watch("CMA-ES sigma", strategy.as_array()["sigma"])
+    context.watch("restarts", strategy.as_array()["restarts"])
     return Distribution(
         strategy,
         context.array("mean", axes),

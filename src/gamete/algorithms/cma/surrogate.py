@@ -13,13 +13,13 @@ import numpy as np
 from gamete.algorithms.cma.bounds import fold, unfold
 from gamete.algorithms.cma.distribution import (
     Distribution,
-    begin,
     default_size,
     new_distribution,
     sample,
     set_rates,
 )
-from gamete.algorithms.cma.update import adapt, factorise, watch
+from gamete.algorithms.cma.starts import begin_at
+from gamete.algorithms.cma.update import adapt, watch
 from gamete.algorithms.protocol.search import Task
 from gamete.core.feasibility import rank_by_feasibility
 from gamete.core.population import copy_row
@@ -119,14 +119,9 @@ class SurrogateCMAES:
 
     def begin(self, point: Floats, spread: Floats, size: int, rival: float, model: bool) -> None:
         """Start a run, with a standard deviation for each axis. `rival` is the best known cost."""
-        mean, above, below = (
-            np.array(list(map(unfold, (point + side * spread).clip(0, 1)))) for side in (0, 1, -1)
-        )
-        spread = np.clip(spread, (above - below) / 2, above - below) + 1e-14  # Folding stretches.
-        _begin.bind(self.state, size, float(spread.max()))()
-        self.state.mean[:], self.state.strategy.rival = mean, rival
-        np.fill_diagonal(self.state.covariance, (spread / spread.max()) ** 2)
-        _factorise.bind(self.state)()
+        self.state.strategy.restarts += self.is_finished
+        begin_at(self.state, size, point, spread)
+        self.state.strategy.rival = rival
         generation = self._generation
         generation.offered = generation.evaluated = generation.failures = 0
         generation.due, generation.error, generation.uses_model = 0, 0.5, model
@@ -158,9 +153,6 @@ class SurrogateCMAES:
             results[:count, :axes], results[:count, axes:] = points[rows], values[rows]
             generation.own = own
             self._take_in()
-
-
-_begin, _factorise = step(begin), step(factorise)
 
 
 @inline

@@ -21,7 +21,8 @@ def led_by_models(task: Task, horizon: float, then: Algorithm) -> Algorithm:
     spaces = [part.space for part in task.layout.parts]
     is_served = any(space.scale or space.is_categorical for space in spaces)
     is_served &= goals.count <= MAX_OBJECTIVES and not (goals.vector or goals.descriptors)
-    if task.dynamic or task.rarely_valid or not is_served:
+    # A model of the whole box says nothing of a guess's surroundings if the bounds are very wide.
+    if task.dynamic or task.rarely_valid or task.layout.is_bent or not is_served:
         return then
     count = float(np.interp(math.log(horizon), np.log(_HORIZONS), _COUNTS))
     count = count if horizon < math.inf else _WITHOUT_HORIZON

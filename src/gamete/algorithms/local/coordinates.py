@@ -13,15 +13,20 @@ from gamete.core.state import Context
 from gamete.jit.arrays import Floats
 from gamete.jit.records import Record, record
 
-_FEWEST_TRIALS, _MOST_TRIALS = 14, 400
+_FEWEST_TRIALS, _MOST_TRIALS = 18, 400
+_PATIENCE = 35
+_CLOSE = 0.5  # Of an axis's typical height.
+_TRIALS_A_STEP = 4  # Gains come seldom, so one trial says little of how well it goes.
 _FINEST = 1e-12
-_WORTHWHILE = 1e-4  # Of an axis's typical height. Finer work is for a descent.
+_WORTHWHILE = 1e-4  # What a new dip should gain, as a share of its axis's typical height.
+_RESOLUTION = 1e-13  # Of the value.
 
 
 @record
 class Sweep(Record):
     trials: int  # On each axis. 0 when it has stopped.
     gained_at: int
+    is_promising: int  # Most axes have another dip that is nearly as deep.
     value: float
     combines: int  # Whether the point joins several gains, and is yet to be evaluated.
     single_axis: int  # That of the largest of them.
@@ -45,7 +50,8 @@ class CoordinateSearch:
     @property
     def is_between_steps(self) -> bool:
         sweep = self._sweep
-        return not sweep.trials or (not sweep.combines and sweep.trials > _FEWEST_TRIALS)
+        ends_step = sweep.trials > _FEWEST_TRIALS and sweep.trials % _TRIALS_A_STEP == 0
+        return not sweep.trials or (ends_step and not (sweep.combines or sweep.is_promising))
 
     def begin(self, point: Floats, value: float) -> None:
         sweep = self._sweep
@@ -91,7 +97,12 @@ class CoordinateSearch:
         lopsided = (np.maximum(left, right) > 8 * np.minimum(left, right)) & (count % 2 == 0)
         reach = np.sqrt(left * right) * np.sign(right - left)
         place = np.where(lopsided, x[dip + 1, axes] + reach, place)
-        refines = (depth < -wanted) | ((count % 5 == 0) & (depth < np.inf) & (y[dip + 1, axes] > 0))
+        # Once new dips have become rare, every other round refines those that it has.
+        is_fine = count - self._sweep.gained_at > 10 and count % 2
+        resolution = _RESOLUTION * abs(self._sweep.value) if is_fine else wanted
+        refines = (depth < -resolution) | (
+            (count % 5 == 0) & (depth < np.inf) & (y[dip + 1, axes] > 0)
+        )
         return np.asarray(np.where(refines, place, halves))
 
     def learn(self, points: Floats, values: Floats) -> None:
@@ -114,7 +125,9 @@ class CoordinateSearch:
             sweep.gained_at = count
         # Many dips mean that a better one may yet be hidden.
         dips = (y[1:-1] < np.minimum(y[:-2], y[2:])) & (y[1:-1] > 1e-9 * y.max(axis=0))
-        patience = 25 + sweep.gained_at if dips.any() else _FEWEST_TRIALS
+        patience = _PATIENCE + sweep.gained_at if dips.any() else _FEWEST_TRIALS
+        has_rival = (dips & (y[1:-1] < _CLOSE * np.median(y, axis=0))).any(axis=0)
+        sweep.is_promising = int(has_rival.mean() > 0.5 and count - sweep.gained_at < _PATIENCE)
         if sweep.trials == _MOST_TRIALS or count - sweep.gained_at >= patience:
             sweep.trials = sweep.combines = 0
         return None

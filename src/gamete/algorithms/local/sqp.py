@@ -185,7 +185,7 @@ class SQP:
             self._descent.gain = float(np.linalg.norm(slopes) / _FIRST_DIFFERENCE) or 1e-300
             hessian *= np.fmax(measured, least).max() / _FIRST_DIFFERENCE**2
         else:
-            least = 0.3 * ((steps @ hessian) * steps).sum(axis=1)
+            least = np.maximum(0.1 * ((steps @ hessian) * steps).sum(axis=1), 2 * self._noise[0])
         self._model.set_curvatures(steps, np.fmax(measured, least))
 
     def _aim(self) -> None:
@@ -199,12 +199,12 @@ class SQP:
         if not model.is_constrained or not model.excess(self.values).any():
             is_hopeless = descent.steps > 2 and -slope < 0.003 * (cost - descent.rival)
             is_exact = -slope <= 1e-14 * abs(cost) or reach < _FINEST
-            is_done = is_exact or -slope < 0.1 * self._cost_noise()
             is_sure = descent.was_central or descent.gain < 1e-9 * abs(cost)
-            if is_hopeless or (is_done and is_sure):
+            if is_hopeless or (is_exact and is_sure):
                 descent.stage = _STOPPED
                 return None
-        if not (slope < 0 and reach >= _FINEST):
+        is_blurred = -slope < 2 * self._cost_noise() and not model.is_constrained
+        if is_blurred or not (slope < 0 and reach >= _FINEST):
             return self._set_back()
         stride = max(2.5 * descent.stride, _FIRST_STRIDE * (descent.steps < 2))
         length = min(1.0, stride / np.abs(self._direction / self._units).max())

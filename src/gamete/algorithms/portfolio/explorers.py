@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from gamete.algorithms.cma.starts import points_of, spread_near, spread_of_best
+from gamete.algorithms.cma.starts import mean_genes, points_of, spread_near, spread_of_best
 from gamete.algorithms.cma.surrogate import SurrogateCMAES
 from gamete.algorithms.portfolio.record import OUTSIDE, Results, SharedRecord
 from gamete.algorithms.protocol.candidates import Candidates
@@ -44,11 +44,15 @@ class Explorer(Protocol):
     def spread(self) -> Floats:
         """A root of the covariance matrix of sensible steps from its best point."""
 
+    def recommend(self) -> Words | None:
+        """The solution that it believes best, if it has a belief beyond its results."""
+
 
 @record
 class Runs(Record):
     begun: int
     evaluations: int  # In this run.
+    longest: int  # The evaluations of the longest earlier run.
     outside: int  # Results from outside since it began,
     is_overtaken: int  # and whether one of those is the best of all.
 
@@ -63,7 +67,8 @@ class RestartedCMAES:
     carried = 0
 
     def __init__(self, task: Task, context: Context, box: Box, shared: SharedRecord) -> None:
-        self._shared, self._counters = shared, context.counters
+        self._box, self._shared, self._counters = box, shared, context.counters
+        self._earlier_mean = context.array("earlier mean", len(box.columns))
         self._cma = SurrogateCMAES(task, context.within("cma"), box)
         self._runs, self._generators = context.record("runs", Runs()), Generators(context)
         self._guesses = points_of(box, task.initial)
@@ -111,6 +116,11 @@ class RestartedCMAES:
         self.wanted()
         return self._cma.spread
 
+    def recommend(self) -> Words | None:
+        runs = self._runs
+        mean = self._cma.state.mean if runs.evaluations > runs.longest else self._earlier_mean
+        return mean_genes(self._box, mean) if runs.evaluations or runs.longest else None
+
     def _begin_from_outside(self) -> None:
         outside = self._shared.outside
         self._runs.begun = 0
@@ -118,6 +128,8 @@ class RestartedCMAES:
         self._cma.learn(outside.points, self._shared.values_of(outside.scores), own=False)
 
     def _begin_afresh(self) -> None:
+        if self._runs.evaluations > self._runs.longest:
+            self._runs.longest, self._earlier_mean[:] = self._runs.evaluations, self._cma.state.mean
         earlier, best = min(self._runs.begun, 30), self._shared.best.points[0]
         spread = np.minimum(self._usual * _WIDENING**earlier, WIDEST)
         anywhere = 0.2 + 0.6 * self._generators.for_row(0).random(len(best))
@@ -136,15 +148,9 @@ class RestartedCMAES:
 class InnerAlgorithm:
     """Any algorithm, for a space with genes that are not numbers."""
 
-    def __init__(
-        self, algorithm: Algorithm, task: Task, context: Context, box: Box, shared: SharedRecord
-    ) -> None:
-        self._shared, self._inner = (
-            shared,
-            start_inner(algorithm, replace(task, initial=task.initial[:0]), context),
-        )
+    def __init__(self, algorithm: Algorithm, task: Task, context: Context, box: Box) -> None:
+        self._inner = start_inner(algorithm, replace(task, initial=task.initial[:0]), context)
         self._usual = spread_near(box, points_of(box, task.initial), WIDEST)
-        self._told = context.array("improvements told", 1, np.int64)
         self.algorithm = self._inner.search.algorithm
         self.largest, self.carried = self._inner.bred.carried.shape
 
@@ -164,3 +170,7 @@ class InnerAlgorithm:
 
     def spread(self) -> Floats:
         return np.diag(self._usual)
+
+    def recommend(self) -> Words | None:
+        recommend = self._inner.search.recommend
+        return recommend() if recommend else None

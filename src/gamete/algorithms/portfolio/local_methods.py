@@ -17,7 +17,8 @@ from gamete.spaces.box import Box
 
 _NEAR = 0.12  # Of the usual spread.
 #: The best point has settled once it has stayed this close for this many evaluations an axis.
-_SETTLED, _REST = 1e-3, 6
+_SETTLED, _REST = 5e-3, 6
+_FIRST_WAIT = 50  # Evaluations an axis. A search along the axes takes about as many.
 
 
 class LocalMethod(Protocol):
@@ -38,6 +39,8 @@ class LocalMethod(Protocol):
 @record
 class Starts(Record):
     count: int
+    change: int  # Counts the changes of discrete genes that were tried.
+    cost: float  # The best one at the last start.
     moved_at: int  # The evaluations at the best point's last move.
     improvements: int  # The record's count when this method last looked at the best point.
 
@@ -76,6 +79,8 @@ class Descents:
             not is_news or self._is_constrained or not self.search.is_outrun_by(standing.cost)
         ):
             return
+        has_gained = standing.cost < starts.cost - 1e-6 * abs(standing.cost)
+        starts.cost = standing.cost
         starts.count, starts.improvements = starts.count + 1, standing.improvements
         self.genes[:] = best.genes[0]
         if is_news:
@@ -84,32 +89,38 @@ class Descents:
             if standing.finder == COORDINATES:
                 spread = np.diag(self._usual / 10)
         else:
-            point, spread = self._elsewhere()
+            point, spread = self._elsewhere(has_gained)
             values = None
         self.search.begin(point, values, spread, self._movable(point), standing.cost)
 
-    def _elsewhere(self) -> tuple[Floats, Floats]:
-        """The best solution with one discrete gene changed, or else with all its reals redrawn."""
+    def _elsewhere(self, has_gained: bool) -> tuple[Floats, Floats]:
+        """The best solution with one discrete gene changed, or else with all its reals redrawn.
+
+        The changes come in turn, and one that has gained is made again.
+        """
         rng, point = self._generators.for_row(0), self._shared.best.points[0].copy()
-        wholes = np.flatnonzero(self._box.whole)
-        if (discrete := len(wholes) + len(self._choices)) and rng.random() < 0.75:
-            gene = rng.integers(discrete)
-            if gene < len(wholes):
-                point[wholes[gene]] = self._other_whole(rng, wholes[gene], point[wholes[gene]])
-            else:
-                drawn = np.zeros((8, len(self.genes)), np.uint64)
-                self._layout.draw(rng, drawn)
-                options = drawn[:, word := self._choices[gene - len(wholes)]]
-                self.genes[word] = options[np.argmax(options != self.genes[word])]
+        wholes, starts = np.flatnonzero(self._box.whole), self._starts
+        changes = 2 * len(wholes) + len(self._choices)
+        starts.change += not has_gained
+        laps, change = divmod(starts.change, changes + 1 + changes // 4)
+        if change < 2 * len(wholes):
+            axis, steps = wholes[change // 2], rng.geometric(0.5) if laps else 1
+            point[axis] = self._other_whole(axis, point[axis], steps * (-1) ** change)
+        elif change < changes:
+            drawn = np.zeros((8, len(self.genes)), np.uint64)
+            self._layout.draw(rng, drawn)
+            options = drawn[:, word := self._choices[change - 2 * len(wholes)]]
+            self.genes[word] = options[np.argmax(options != self.genes[word])]
+        if change < changes:
             return point, np.diag(self._usual)
         spread = np.minimum(self._usual * 2.0 ** rng.integers(min(self._starts.count, 40)), WIDEST)
         anywhere = point + (rng.random(len(point)) - point) * spread / WIDEST
         return np.where(self._is_real, anywhere, point), np.diag(spread)
 
-    def _other_whole(self, rng: np.random.Generator, axis: int, place: float) -> float:
+    def _other_whole(self, axis: int, place: float, steps: int) -> float:
         box = self._box
         value = np.exp(box.low[axis] + place * box.width[axis]) if box.log[axis] else 1
-        step = 1 / (value * box.width[axis]) * rng.geometric(0.7) * rng.choice([-1, 1])
+        step = steps / (value * box.width[axis])
         return float(np.clip(place + (step if 0 <= place + step <= 1 else -step), 0, 1))
 
     def _movable(self, point: Floats) -> Bools:
@@ -129,34 +140,36 @@ class AxisSweeps:
         self.genes = context.array("genes", task.layout.words, np.uint64)
         self._starts = context.record("starts", Starts())
         self._resting_place = context.array("resting place", self._axes)
+        self._origin = context.array("origin", self._axes)
+        self._origin[:] = np.inf
         self._usual = spread_near(box, points_of(box, task.initial), WIDEST)
         self._serves = not task.goals.constraints and not len(task.layout.conditions.rules)
 
     def is_available(self) -> bool:
         standing = self._shared.standing
-        if not (self._serves and standing.cost < 1e100):
+        is_early = standing.evaluations < _FIRST_WAIT * self._axes
+        if is_early or not (self._serves and standing.cost < 1e100):
             return False
         best = self._shared.best.points[0]
         if (np.abs(best - self._resting_place) > _SETTLED * self._usual).any():
             self._resting_place[:], self._starts.moved_at = best, standing.evaluations
         has_settled = standing.evaluations - self._starts.moved_at > _REST * (len(best) + 2)
-        if self._is_new() and self._is_far():
-            return has_settled
-        return self.search.is_running
+        if self.search.is_running and not self._is_far(self.search.point):
+            return True
+        return has_settled and self._is_far(self._origin)
 
     def prepare(self) -> None:
         standing, best = self._shared.standing, self._shared.best
-        if self._is_new():
-            start = self.search.begin if self._is_far() else self.search.follow
-            start(best.points[0], standing.cost)
-            self.genes[:] = best.genes[0]
-            self._starts.count += 1
-        self._starts.improvements = standing.improvements
+        if not self.search.is_running or self._is_far(self.search.point):
+            self._origin[:] = best.points[0]
+            self.search.begin(best.points[0], standing.cost)
+        elif self._is_new():
+            self.search.follow(best.points[0], standing.cost)
+        self.genes[:], self._starts.improvements = best.genes[0], standing.improvements
 
     def _is_new(self) -> bool:
         standing = self._shared.standing
         return standing.improvements > self._starts.improvements and standing.finder != COORDINATES
 
-    def _is_far(self) -> bool:
-        distance = np.abs(self._shared.best.points[0] - self.search.point) / self._usual
-        return not self._starts.count or bool(distance.max() > _NEAR)
+    def _is_far(self, point: Floats) -> bool:
+        return bool((np.abs(self._shared.best.points[0] - point) > _NEAR * self._usual).any())

@@ -47,10 +47,10 @@ class Portfolio:
         task = replace(task, concurrency=int(self.lanes or task.concurrency))
         settings = replace(self, lanes=task.concurrency)
         shared = SharedRecord(task, context.within("record"), len(box.columns))
-        arguments = task, context.within("explorer"), box, shared
+        arguments = task, context.within("explorer"), box
         explorer: Explorer
         if self.explorer is None:
-            explorer = RestartedCMAES(*arguments)
+            explorer = RestartedCMAES(*arguments, shared)
         else:
             explorer = inner = InnerAlgorithm(self.explorer, *arguments)
             settings = replace(settings, explorer=inner.algorithm)
@@ -68,6 +68,7 @@ class Portfolio:
             keeps_offers=True,
             generation_size=max(20, 2 * len(box.columns)),
             offers_initial=True,
+            recommend=explorer.recommend,
             learn=quietly(rounds.learn),
         )
 

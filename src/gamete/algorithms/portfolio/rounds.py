@@ -165,7 +165,9 @@ class Rounds:
         search, scores = self._local[current.turn].search, self._scores[: current.size]
         search.learn(self._points[: current.size], self._shared.values_of(scores).copy())
         if search.is_between_steps:
-            self._end_turn(current.turn)
+            self._end_turn(method := current.turn)
+            if not search.is_running:
+                self._scheduler.forget(method)
 
     def _end_turn(self, method: int) -> None:
         self._scheduler.end_turn(method)

@@ -12,9 +12,9 @@ import numpy as np
 from gamete.core.state import Context
 
 #: What a method adds to its weight by gaining in every recent turn, and in every turn of many.
-_RECENT, _OVERALL = 4.0, 0.3
+_RECENT, _OVERALL = 4.0, 1.0
 #: How far one turn moves the recent record: up, and down. The overall one moves less.
-_RISE, _FALL, _DRIFT = 0.35, 0.15, 0.05
+_RISE, _FALL, _DRIFT = 0.35, 0.15, 0.1
 _NEGLIGIBLE = 0.01  # Of the recent pace.
 
 
@@ -31,8 +31,17 @@ class Scheduler:
 
     def choose(self, available: Sequence[bool]) -> int:
         """Whose turn it is: the available method that is owed the most evaluations."""
+        # One that has just become available goes first, unless it is in debt.
+        is_back = (self._available < available) & (self._owed == 0)
         self._available[:] = available
+        if is_back.any():
+            return int(is_back.argmax())
         return int(np.where(available, self._owed, -np.inf).argmax())
+
+    def forget(self, method: int) -> None:
+        """A method has finished what it was gaining on, so its recent turns promise nothing."""
+        self._recent[method], self._owed[method] = 0, min(self._owed[method], 0)
+        self._overall[method] /= 2
 
     def credit(self, method: int, evaluations: int, gain: float) -> float:
         """Count results, and give how many the method has had in this turn."""
@@ -45,7 +54,7 @@ class Scheduler:
         speed = self._gains[method] / evaluations
         self._evaluations[method] = self._gains[method] = 0
         # A gain far below the recent ones is hardly progress.
-        reward = 1 - 1 / (1 + speed / (_NEGLIGIBLE * pace)) if speed else 0.0
+        reward = 1 / (1 + _NEGLIGIBLE * pace / speed) if speed else 0.0
         if speed < np.inf:
             self._pace[0] = pace * 0.9 if not speed else np.sqrt((pace or speed) * speed)
         recent = self._recent[method]

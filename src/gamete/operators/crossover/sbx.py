@@ -55,7 +55,7 @@ class SBX:
         pairs = np.empty(breeding.block // 2, np.int64)
         words = aligned_zeros(len(pairs) * _words_for(breeding.space.size) + VECTOR, np.uint64)
         draws = Draws(words, words.view(np.int32), aligned_zeros(2 * len(words), np.float32))
-        if scale.log or scale.whole or breeding.sequence is not None:
+        if scale.log or scale.bent or scale.whole or breeding.sequence is not None:
             choose, loci = crossover_loci(breeding, self.rate, 0.5)
             cross = partial(_cross_lines.bind, loci, root, draws)
             return [*choose, *on_lines(breeding, loci, 2, cross)]

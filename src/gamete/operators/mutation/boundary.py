@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
+
+import numpy as np
 
 from gamete.core.random import uniform
+from gamete.jit.arrays import Bools
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, check_rate
@@ -16,7 +20,7 @@ from gamete.spaces.numbers import Integer, Real
 class Boundary:
     """A gene jumps to one of its two bounds, where constrained optima often lie.
 
-    The default rate is one over the number of genes.
+    It never jumps to an infinite one. The default rate is one over the number of genes.
     """
 
     rate: Rate | None = None
@@ -28,11 +32,15 @@ class Boundary:
     def bind(self, breeding: Breeding) -> list[Step]:
         breeding = breeding.of_genes(self, Real, Integer)
         choose, loci = mutation_loci(breeding, self.rate, breeding.space.size)
-        return [*choose, *on_lines(breeding, loci, 1, partial(_jump.bind, loci))]
+        space: Any = breeding.space
+        is_finite = np.isfinite([space.low.ravel(), space.high.ravel()])
+        return [*choose, *on_lines(breeding, loci, 1, partial(_jump.bind, loci, is_finite))]
 
 
 @step
-def _jump(loci: Loci, line: Line) -> None:
+def _jump(loci: Loci, is_finite: Bools, line: Line) -> None:
     for locus in range(loci.used.count):
         goes_down = uniform(loci.streams[locus], 0) < 0.5
         line.new[locus] = line.low[locus] if goes_down else line.high[locus]
+        if not is_finite[0 if goes_down else 1, loci.genes[locus]]:
+            line.new[locus] = line.old[locus]

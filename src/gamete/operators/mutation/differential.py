@@ -18,6 +18,7 @@ from gamete.operators.breeding import Breeding
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens
 from gamete.operators.support.line import Line, on_lines
 from gamete.operators.support.loci import Loci, mutation_loci
+from gamete.spaces.lines import to_line
 from gamete.spaces.numbers import Integer, Real
 from gamete.spaces.traits import Scale
 
@@ -122,6 +123,6 @@ def _move(
             behind = genes_of(members, _donor(donors, child, row, first))
             multiple = most * uniform(child, 3) if happens(child, chances, row) else 0.0
         gene = np.uint64(loci.genes[locus])
-        a, b, offset = float(ahead[gene]), float(behind[gene]), scale.offset[gene]
-        difference = np.log(a + offset) - np.log(b + offset) if scale.log else a - b
+        curve = scale.log, scale.offset[gene], scale.bend[gene]
+        difference = to_line(float(ahead[gene]), *curve) - to_line(float(behind[gene]), *curve)
         line.new[locus] = line.old[locus] + multiple * difference

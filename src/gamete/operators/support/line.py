@@ -1,6 +1,5 @@
 """Numeric genes as points on a line, so that one formula serves real, whole and log genes."""
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from gamete.jit.arrays import Floats
 from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding
 from gamete.operators.support.loci import Loci
+from gamete.spaces.lines import from_line, to_line
 from gamete.spaces.traits import Scale
 
 _LARGEST_WHOLE = 2.0**63 - 1024
@@ -48,9 +48,10 @@ def _read(loci: Loci, child: int, genes: Genes, scale: Scale, line: Line) -> Non
     for locus in range(count):
         row, gene = np.uint64(loci.rows[locus] + child), loci.genes[locus]
         line.old[locus] = genes.matrix[row, np.uint64(genes.first + gene)]
-    if scale.log:
+    if scale.log or scale.bent:
         for locus in range(count):
-            line.old[locus] = np.log(line.old[locus] + scale.offset[loci.genes[locus]])
+            offset, bend = scale.offset[loci.genes[locus]], scale.bend[loci.genes[locus]]
+            line.old[locus] = to_line(line.old[locus], scale.log, offset, bend)
     if child == 0:
         for locus in range(count):
             gene = np.uint64(loci.genes[locus])
@@ -62,7 +63,7 @@ def _write(loci: Loci, child: int, genes: Genes, scale: Scale, line: Line) -> No
     count = loci.used.count
     for locus in range(count):
         line.new[locus] = min(max(line.new[locus], line.low[locus]), line.high[locus])
-    if not (scale.log or scale.whole):
+    if not (scale.log or scale.bent or scale.whole):
         for locus in range(count):
             row, column = loci.rows[locus] + child, genes.first + loci.genes[locus]
             genes.matrix[np.uint64(row), np.uint64(column)] = line.new[locus]
@@ -71,8 +72,7 @@ def _write(loci: Loci, child: int, genes: Genes, scale: Scale, line: Line) -> No
         row, gene, value = loci.rows[locus] + child, loci.genes[locus], line.new[locus]
         if value == line.old[locus]:
             continue  # The way back from the line could round it to a neighbour.
-        if scale.log:
-            value = math.exp(value) - scale.offset[gene]
+        value = from_line(value, scale.log, scale.offset[gene], scale.bend[gene])
         low, high = scale.low[gene], scale.high[gene]
         if scale.whole:
             whole = np.int64(min(np.rint(value), _LARGEST_WHOLE))
