@@ -38,6 +38,7 @@ class CoordinateSearch:
     def __init__(self, context: Context, axes: int) -> None:
         self._sweep = context.record("sweep", Sweep())
         self.point, self._before = (context.array(name, axes) for name in ("point", "before"))
+        self._ends = context.array("ends", (2, axes))
         # One row a trial, sorted by place; a height is measured from the best on its axis.
         self._places, self._heights = (
             context.array(name, (_MOST_TRIALS, axes)) for name in ("places", "heights")
@@ -53,7 +54,9 @@ class CoordinateSearch:
         ends_step = sweep.trials > _FEWEST_TRIALS and sweep.trials % _TRIALS_A_STEP == 0
         return not sweep.trials or (ends_step and not (sweep.combines or sweep.is_promising))
 
-    def begin(self, point: Floats, value: float) -> None:
+    def begin(self, point: Floats, value: float, reach: Floats) -> None:
+        """Search up to `reach` from an evaluated point."""
+        self._ends[:] = np.clip([point - reach, point + reach], 0, 1)
         sweep = self._sweep
         self.point[:] = self._places[0] = point
         self._heights[0] = 0
@@ -76,8 +79,8 @@ class CoordinateSearch:
     def _next_places(self) -> Floats:
         count, axes = self._sweep.trials, np.arange(len(self.point))
         if count < 3:
-            end = count - 1.0
-            return np.where(self._places[0 if count == 1 else count - 1] == end, 0.5, end)
+            end, middle = self._ends[count - 1], self._ends.mean(axis=0)
+            return np.where(self._places[0 if count == 1 else count - 1] == end, middle, end)
         x, y = self._places[:count], self._heights[:count]
         wanted = _WORTHWHILE * np.median(y, axis=0) + 1e-300
         widths = np.diff(x, axis=0)

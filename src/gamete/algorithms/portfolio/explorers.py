@@ -18,7 +18,7 @@ from gamete.jit.records import Record, record
 from gamete.spaces.box import Box
 
 WIDEST = 0.17  # The standard deviation of a search over the whole box.
-_WIDENING = 4  # Of the spread around a guess, from one run to the next.
+_WIDENING = 2  # Of the spread around a guess, from one run to the next.
 #: A fitness that is called more often than this must be cheaper than the model.
 _MODEL_EVALUATIONS = 30_000
 

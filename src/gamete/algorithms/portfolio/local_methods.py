@@ -15,7 +15,7 @@ from gamete.jit.arrays import Bools, Floats, Words
 from gamete.jit.records import Record, record
 from gamete.spaces.box import Box
 
-_NEAR = 0.12  # Of the usual spread.
+_NEAR, _SWEEP = 0.12, 10  # Of the usual spread.
 #: The best point has settled once it has stayed this close for this many evaluations an axis.
 _SETTLED, _REST = 5e-3, 6
 _FIRST_WAIT = 50  # Evaluations an axis. A search along the axes takes about as many.
@@ -113,7 +113,7 @@ class Descents:
             self.genes[word] = options[np.argmax(options != self.genes[word])]
         if change < changes:
             return point, np.diag(self._usual)
-        spread = np.minimum(self._usual * 2.0 ** rng.integers(min(self._starts.count, 40)), WIDEST)
+        spread = np.minimum(self._usual * starts.count ** rng.random(), WIDEST)
         anywhere = point + (rng.random(len(point)) - point) * spread / WIDEST
         return np.where(self._is_real, anywhere, point), np.diag(spread)
 
@@ -162,7 +162,7 @@ class AxisSweeps:
         standing, best = self._shared.standing, self._shared.best
         if not self.search.is_running or self._is_far(self.search.point):
             self._origin[:] = best.points[0]
-            self.search.begin(best.points[0], standing.cost)
+            self.search.begin(best.points[0], standing.cost, _SWEEP * self._usual)
         elif self._is_new():
             self.search.follow(best.points[0], standing.cost)
         self.genes[:], self._starts.improvements = best.genes[0], standing.improvements
