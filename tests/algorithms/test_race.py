@@ -31,8 +31,8 @@ AIMLESS = gm.Annealing(gm.mutation.BitFlip(0.5), temperature=1e9)
 
 @pytest.mark.parametrize("limit", [{"max_evals": 20_000}, {"max_generations": 200}])
 def test_the_better_algorithm_gets_most_of_the_evaluations(limit):
-    assert shares(AIMLESS, gm.Annealing(), **limit)[1] > 0.88
-    assert shares(gm.LinkageGA(lanes=1), AIMLESS, **limit)[0] > 0.78
+    assert shares(AIMLESS, gm.Annealing(), **limit)[1] > 0.8
+    assert shares(gm.LinkageGA(lanes=1), AIMLESS, **limit)[0] > 0.65
 
 
 def test_the_default_solves_traps_and_onemax_about_as_soon_as_linkage_alone():

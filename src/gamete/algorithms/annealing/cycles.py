@@ -26,8 +26,9 @@ _FIRST_SWEEPS, _GROWTH = 12, 8
 _POLISH_FROM, _RETURN_FROM, _ASTRAY = 0.9, 0.6, 0.03
 _IDLE_TO_DOUBLE = 64  # Candidates in a row that needed no call double the temperature.
 #: A long cycle means a cheap fitness, for which screening and small batches cost more than they
-#: save. Up to this length a candidate is the best of `_MOST_DRAWS` moves.
-_SCREENED_LENGTH, _MOST_DRAWS = 300_000, 8
+#: save. Up to this length a candidate is the best of `_MOST_DRAWS` moves, and then of fewer, by
+#: this power of the length.
+_SCREENED_LENGTH, _MOST_DRAWS, _FADING = 120_000, 8, 0.7
 MOST_SPECULATIVE = 16
 
 
@@ -121,6 +122,6 @@ def retune(
         is_astray = fraction >= _RETURN_FROM and cycle.infeasible_for > _ASTRAY
         if is_astray or (polishes and best.scores[0] < energy(current, penalties)):
             become(chain, best.genes, best.scores)
-    draws = min(_MOST_DRAWS * _SCREENED_LENGTH / cycle.length, _MOST_DRAWS) + 0.5
+    draws = _MOST_DRAWS * min(_SCREENED_LENGTH / cycle.length, 1.0) ** _FADING + 0.5
     cooling.draws = max(int(draws), 1) if cooling.heat == 1 else 1
     batch.size = _batch_size(cycle, cooling, fixed)

@@ -157,7 +157,9 @@ def _learn(
         if note[SET] < 0 or tags[VERSION] < 0:
             continue
         ratio = tags[RISE] / cooling.temperature
-        reward = min(abs(ratio), _MOST_REWARD) * tags[PASSED] * tags[NOVELTY]
+        # Far from a good solution, a gain may be many temperatures large.
+        most = max(_MOST_REWARD, 2 * cooling.mean_rise / cooling.temperature * (ratio < 0))
+        reward = min(abs(ratio), most) * tags[PASSED] * tags[NOVELTY]
         pay(bandits, note[SET], note[KIND], reward)
         is_flat = abs(ratio) < _FLAT
         if note[COUNT]:

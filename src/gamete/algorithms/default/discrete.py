@@ -14,6 +14,8 @@ _MANY_GENES = 20
 _SOME_ITEMS, _SHARE_WITH_ITEMS, _SHARE = 8, 0.5, 0.8
 #: A whole number with more values than this may well be a quantity.
 _FEW_VALUES = 12
+#: With more values a gene than this, linkage takes too many evaluations to learn.
+_LINKED_VALUES = 3
 #: Past this horizon a fitness must be cheap, and so must a rival that may only lose.
 _COSTLY_HORIZON = 10_000
 
@@ -58,6 +60,8 @@ def _rival(task: Task, horizon: float) -> Algorithm | None:
     # LinkageGA's first climb tries each gene, so it needs a budget well above their number.
     # Its moves, one group at a time, cannot trade along the edge of a constraint.
     if task.goals.constraints or horizon < 2 * task.layout.size:
+        return None
+    if max(map(_values, spaces)) > _LINKED_VALUES:
         return None
     return (
         LinkageGA(lanes=min(task.concurrency, MAX_LANES)) if LinkageGA.serves(task.layout) else None

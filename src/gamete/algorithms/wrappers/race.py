@@ -11,7 +11,7 @@ from gamete.algorithms.protocol.horizon import Pace, evaluations_left
 from gamete.algorithms.protocol.search import Algorithm, Phase, Search, Task
 from gamete.core import checks
 from gamete.core.counters import Batch, Counters, new_counters
-from gamete.core.feasibility import beats, widen_scales
+from gamete.core.feasibility import beats, is_feasible, widen_scales
 from gamete.core.population import copy_row
 from gamete.core.state import Context
 from gamete.jit.arrays import Floats, Ints, Words
@@ -21,13 +21,13 @@ from gamete.jit.steps import Program, execute, handle_of, step
 
 _FIRST, _SECOND = 0, 1
 _GENERATION_SIZE = 100
-#: The second's first turn, in evaluations a gene, and the factor by which its turns grow.
-_OPENING, _GROWTH = 15, 3
-#: The first's evaluations in all, over the second's latest turn: at the start, while the first
-#: leads, and while it trails.
-_HEAD_START, _LEADING, _TRAILING = 2.0, 6.0, 1.5
+#: The second's first turn, in evaluations a gene, and at most as a share of the horizon.
+_OPENING, _OPENING_SHARE = 10, 0.03
 #: The most of the horizon that the first gets while it does not lead.
 _TRIAL_SHARE = 0.1
+#: How often each one's gain in its last turn is expected again. The second has had fewer turns'
+#: worth of evaluations, and gains more from long ones.
+_OUTLOOK = 1.0, 3.0
 #: A turn ends early after this many candidates in a row that needed no call.
 _IDLE = 2000
 
@@ -35,19 +35,24 @@ _IDLE = 2000
 @record
 class Turn(Record):
     runner: int
+    rounds: int
     until: float  # The runner's own evaluations at which it ends. 0 before the first turn.
     length: float  # Of the second's next turn, or infinity for all that is left.
     counted: int  # The run's evaluations that have been credited.
     idle_from: int
+    first_before: float  # Each one's best cost at the end of the last round.
+    second_before: float
 
 
 @dataclass(frozen=True)
 class Race:
-    """Two algorithms take turns that grow longer, and the one with the better result gets more.
+    """Two algorithms take turns that grow longer, and the one that promises more gets more.
+
+    The promise is an algorithm's best value, with its latest gain carried forward.
 
     Args:
-        first: An algorithm that needs no horizon. It has a head start, and wins ties. While it
-            leads it gets four fifths of the evaluations, and otherwise a tenth at most.
+        first: An algorithm that needs no horizon. It wins ties. While it leads it gets three
+            quarters of the evaluations, and otherwise about a tenth.
         second: One that plans for a horizon, such as `Annealing`. Each turn is one horizon to it.
     """
 
@@ -131,33 +136,48 @@ def _take_turns(
     )
     turn.idle_from = min(turn.idle_from, run.idle_rows)
     own.idle_rows, own.generation = run.idle_rows, run.generation
-    trial = _TRIAL_SHARE * (run.evaluations + left) if left > 0 else math.inf
+    horizon = run.evaluations + left if left > 0 else math.inf
     if not turn.until:
-        turn.length = max(min(_OPENING * genes, trial / _HEAD_START), 1.0)
+        turn.length = max(min(_OPENING * genes, _OPENING_SHARE * horizon), 1.0)
         # On an easy problem, one try of each gene is all that is needed.
-        turn.until = max(_HEAD_START * turn.length, min(1.1 * genes, 5 * trial))
+        turn.until = max(turn.length, min(1.1 * genes, horizon / 2))
     elif turn.runner and turn.length == math.inf and left > 0:
         turn.until = second.horizon_evaluations = second.evaluations + left
     elif own.evaluations >= turn.until or run.idle_rows - turn.idle_from > _IDLE:
         if turn.runner:
-            leads = beats(bests[_SECOND], bests[_FIRST], scales)
-            _plan_round(turn, first.evaluations, run.evaluations, trial, leads)
+            leads = _second_leads(turn, bests, scales)
+            _plan_round(turn, first.evaluations, second.evaluations, horizon, leads)
+            turn.first_before, turn.second_before = bests[_FIRST, 0], bests[_SECOND, 0]
         else:
-            turn.until = second.horizon_evaluations = second.evaluations + (
-                min(turn.length, left) if left > 0 else min(turn.length, run.evaluations)
-            )
+            length = min(turn.length, left if left > 0 else run.evaluations)
+            turn.until = second.horizon_evaluations = second.evaluations + length
         turn.runner, turn.idle_from = 1 - turn.runner, run.idle_rows
 
 
 @inline
-def _plan_round(turn: Turn, by_first: int, spent: int, trial: float, second_leads: bool) -> None:
-    """Set the first's next turn, and the second's after it."""
-    turn.length = min(_GROWTH * turn.length, _GROWTH * float(spent))
-    if not second_leads:
-        turn.until = _LEADING * turn.length
-    elif trial == math.inf:
-        turn.until = max(by_first + 1.0, turn.length / _GROWTH)
-    elif _TRAILING * turn.length <= trial:
-        turn.until = _TRAILING * turn.length
+def _second_leads(turn: Turn, bests: Floats, scales: Floats) -> bool:
+    first, second = bests[_FIRST], bests[_SECOND]
+    gains = turn.first_before - first[0], turn.second_before - second[0]
+    if is_feasible(first, 1) and is_feasible(second, 1) and abs(gains[0] + gains[1]) < math.inf:
+        promises = (
+            first[0] - _OUTLOOK[0] * max(gains[0], 0),
+            second[0] - _OUTLOOK[1] * max(gains[1], 0),
+        )
+        return bool(promises[1] < promises[0])
+    return beats(second, first, scales)
+
+
+@inline
+def _plan_round(turn: Turn, first: int, second: int, horizon: float, second_leads: bool) -> None:
+    """Set the first's next turn, and the second's after it, from their evaluations so far."""
+    turn.rounds += 1
+    if turn.rounds == 1:  # There are no gains to compare yet.
+        turn.until = max(4.0 * second, first)
+    elif not second_leads:
+        turn.until, turn.length = max(2.5 * first, 1.0), max(first / 2, 1.0)
+    elif horizon == math.inf:
+        turn.until, turn.length = max(first + 1.0, second / 3), 2.0 * second + 1
+    elif 2 * first <= _TRIAL_SHARE * horizon:
+        turn.until, turn.length = 2.0 * first + 1, 2.0 * second + 1
     else:
-        turn.until, turn.length = max(by_first, 1), math.inf
+        turn.until, turn.length = max(first, 1), math.inf
