@@ -4,6 +4,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 
+from gamete.algorithms.bayesian.coarse_start import CoarseStart
 from gamete.algorithms.bayesian.proposer import Proposer
 from gamete.algorithms.ga import GA
 from gamete.algorithms.modelling.limits import MAX_GENES, MAX_OBJECTIVES, modelled_genes
@@ -87,6 +88,7 @@ class _Stages:
         self._batch, self._generators = context.batch, Generators(context)
         self._stage = context.record("stage", Stage())
         self._observations = Observations(task, context.within("observations"), count + _KNOWN)
+        self._start = CoarseStart(task, context.within("coarse start"), self._observations)
         self._proposals = Proposals(task, context.within("proposals"), count + task.concurrency)
         self._proposer = Proposer(task, context.within("proposer"), self._observations)
         self._tickets = composite.rows.add_column("ticket", 1, np.int64)[:, 0]
@@ -131,6 +133,7 @@ class _Stages:
         is_own = composite.owner[:size] == OWN
         if not self._stage.is_handed_over:
             self._observations.add(genes, scores)
+            self._start.judge(scores)
             proposed = self._proposals.take_back(self._tickets[:size][is_own])
             if self._task.repairs:
                 # Or the models would think the point untried, and propose it for ever.
@@ -150,7 +153,7 @@ class _Stages:
         if self._stage.is_handed_over:
             self._composite.learn(genes, scores)
         else:
-            self._observations.add(genes, scores)
+            self._start.learn(genes, scores)
 
     def recommend(self) -> Words | None:
         inner = self._composite.inner[0]
