@@ -23,8 +23,8 @@ def block_writer(layout: Layout, genes: Words, block: int, source: str) -> Write
             genes[row] = layout.pack(solution, source, genes[row])
 
     space = layout.parts[0].space
-    is_array = layout.is_numeric and space.shape and not space.varies_in_length
-    if not is_array or block < _FEWEST:
+    is_array = isinstance(layout.solution(layout.any_row), np.ndarray)
+    if not (is_array and layout.is_numeric) or space.varies_in_length or block < _FEWEST:
         return write_each
     stack = np.empty((block, *space.shape), space.received_as)
     places, kind, shape = list(stack), stack.dtype, space.shape
