@@ -19,7 +19,8 @@ NOISE = 0.07
 #: An estimate moves the mean at once by half, and by the rest over the next generations.
 _AT_ONCE = 0.5
 #: The rate is right if the best point on the estimate's line is this many rates from the old mean.
-_BEST_POINT = 1.1
+#: Noise calls for a lower rate.
+_BEST_POINT, _NOISY_BEST_POINT = 1.1, 1.4
 #: A long-run average of the estimates adds speed along directions of low curvature.
 _DRIFT_GAIN = 1.2
 _DRIFT_MEMORY = 1.5  # In samples for each gene.
@@ -82,7 +83,8 @@ class Strategy:
     def probes(self) -> tuple[Floats, Floats]:
         """Two points on the last move's line. They tie if that move had the right length."""
         steps = self.steps
-        middle, reach = (_BEST_POINT - _AT_ONCE) * steps.rate, max(steps.sigma, steps.rate / 2)
+        best_point = _NOISY_BEST_POINT if steps.noise > NOISE / 3 else _BEST_POINT
+        middle, reach = (best_point - _AT_ONCE) * steps.rate, max(steps.sigma, steps.rate / 2)
         line = self.scales * self.downhill
         return self.mean + (middle - reach) * line, self.mean + (middle + reach) * line
 
