@@ -47,9 +47,9 @@ def test_the_default_for_many_genes_trains_a_network():
     assert r.value < 1e-3
 
 
-@pytest.mark.parametrize("unit", [1e-12, 1e12])
-def test_the_guess_gives_the_scale_whatever_the_bounds(unit):
-    wide = gm.Real(-1e200, 1e200, shape=GENES)
+@pytest.mark.parametrize(("unit", "bound"), [(1e-12, 1e200), (1e12, math.inf)])
+def test_the_guess_gives_the_scale_whatever_the_bounds(unit, bound):
+    wide = gm.Real(-bound, bound, shape=GENES)
     r = search(lambda x: sphere(x / unit), wide, initial=[GUESS * unit])
     assert r.value == pytest.approx(search().value, rel=0.5)
 

@@ -120,7 +120,7 @@ def test_a_fit_on_a_bound_is_exact():
     assert r.value == pytest.approx(2 * expected.cost, rel=1e-7)
 
 
-@pytest.mark.parametrize("bound", [1e9, 1e200])
+@pytest.mark.parametrize("bound", [1e9, 1e200, math.inf])
 @pytest.mark.parametrize("offset", [0, 1e-20, 1e-8])
 def test_scales_come_from_the_guess_under_wide_bounds(bound, offset):
     units = np.array([1e7, 1e-9, 1])
