@@ -54,6 +54,8 @@ SPACES = {
     "texts": {"a": gm.Choice(TEXTS), "b": gm.Choice([1, "1", 1.0, True, None, 1 / 3, 1.125])},
     "objects": {"f": gm.Choice([double, abs, *Colour]), "o": gm.Choice([(1, 2), {"k": [3]}])},
     "program": gm.Tree({"neg": lambda a: -a, "add": lambda a, b: a + b}, ["p"], [gm.Real(-1, 1)]),
+    "dicts": gm.Sequence({"n": gm.Real(0, 1, 2), "f": gm.Choice([double, (1, 2), None])}, 0, 3),
+    "custom": gm.Custom(lambda rng: {(1, "a"): rng.random()}, lambda x, rng: x, max_bytes=200),
     "own": {"span": Interval(), "on": gm.Bits()},
     "nested": {
         "net": {"kind": gm.Choice(["a", "b"]), "n": gm.Integer(1, 9, 2, when={"kind": "a"})},
@@ -89,7 +91,9 @@ def test_every_space_survives_the_round_trip(name, tmp_path):
         assert (len(frame), frame["message"][0]) == (len(trials) + 1, "=cracked")
 
 
-@pytest.mark.parametrize("name", [name for name in SPACES if name not in ("own", "program")])
+@pytest.mark.parametrize(
+    "name", [name for name in SPACES if name not in ("own", "program", "custom")]
+)
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
 def test_every_space_is_asked_into_a_sheet_and_found_unchanged(name, suffix, tmp_path):
     study, sheet = studied(SPACES[name], store=tmp_path / "a.gamete"), tmp_path / f"a{suffix}"

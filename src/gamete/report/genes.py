@@ -55,7 +55,8 @@ def first_genes(layout: Layout, *, orders: bool) -> list[Gene]:
 
 def _has_own_values(space: Space) -> bool:
     """Whether each gene is a number or an option that means something by itself."""
-    return bool(space.scale or space.alleles() or space.gene_bits < 64 or space.varies_in_length)
+    is_list = space.varies_in_length and space.shape
+    return bool(space.scale or space.alleles() or space.gene_bits < 64 or is_list)
 
 
 def most_important(layout: Layout, shares: dict[str, float]) -> list[Gene]:

@@ -47,7 +47,13 @@ def importances(
             f" are {count}"
         )
     genes, outputs = genes[are_finite], outputs[are_finite]
-    drawn = np.zeros((2 * min(_DRAWS, _DRAWN_CELLS // width), layout.words), np.uint64)
+    drawn = np.zeros(
+        (
+            2 * min(_DRAWS, _DRAWN_CELLS // width, 1 + _MOST_CELLS // 4 // layout.words),
+            layout.words,
+        ),
+        np.uint64,
+    )
     layout.draw(np.random.default_rng(0), drawn)
     inputs = Inputs(layout, genes, drawn)
     with threadpool_limits(1, "blas"):
@@ -124,14 +130,17 @@ def _features(part: Part, buffer: Array, genes: Words) -> Array:
         values = space.feature_values(buffer)[:, gene].astype(np.float64)
         np.log(values, out=values, where=log.astype(bool))
         return np.where(option >= 0, values == option, values)
-    if (lengths := space.lengths(buffer)) is not None:
+    if space.shape and (lengths := space.lengths(buffer)) is not None:
         is_used = np.arange(space.size) < lengths[:, None]
         return np.column_stack([np.where(is_used, buffer[:, : space.size], np.nan), lengths])
     matrix, first, last = part.genes(genes)
-    if not space.shape and space.words > 1:  # A program, say, is known by what it is near to.
+    if (
+        not space.shape and space.words > 1
+    ):  # A program, say, is known by its size and its distances.
         rows = matrix[:, first:last]
         marks = space.draw(np.random.default_rng(0), _LANDMARKS)
-        return np.column_stack([space.distance(rows, np.tile(m, (len(rows), 1))) for m in marks])
+        distances = [space.distance(rows, np.tile(mark, (len(rows), 1))) for mark in marks]
+        return np.column_stack([*distances, np.count_nonzero(rows, axis=1)])
     return buffer if space.gene_bits < 64 else matrix[:, first:last]
 
 

@@ -109,11 +109,16 @@ class OneColumn(PartColumns):
         return [value]
 
     def cells(self, value: Any) -> list[Any]:
-        if not self.labels:
-            return [as_cell(value)]
-        if not self.space.shape:
+        if self.labels and not self.space.shape:
             return [self.labels.cell(value)]
-        return [as_cell(_each(self.labels.label, value, len(self.space.shape)))]
+        return [as_cell(self.with_labels(value))]
+
+    def is_cell(self, given: Any) -> bool:
+        """Whether a DataFrame's value is already a cell's text, and not a value of the space."""
+        return False
+
+    def with_labels(self, value: Any) -> Any:
+        return _each(self.labels.label, value, len(self.space.shape)) if self.labels else value
 
     def value_of(self, cell: str, expected: Any = ABSENT) -> Any:
         """The opposite of `cells`. Raises ValueError for what is no option."""
@@ -139,6 +144,28 @@ class TextColumn(OneColumn):
             return expected
         return getattr(self.space, "parse", json.loads)(cell)
 
+    def is_cell(self, given: Any) -> bool:
+        return isinstance(given, str) and not isinstance(_example(self.space), str)
+
+
+class DictsColumn(OneColumn):
+    """A column for a list of dicts of one layout, as JSON."""
+
+    def __init__(self, part: Part, layout: Layout) -> None:
+        super().__init__(part)
+        self._fields = GeneColumns(layout)
+
+    def with_labels(self, value: Any) -> Any:
+        return list(map(self._fields.with_labels, value))
+
+    def with_options(self, labelled: Any) -> Any:
+        if not isinstance(labelled, list):
+            return labelled
+        return list(map(self._fields.with_options, labelled))
+
+    def is_cell(self, given: Any) -> bool:
+        return isinstance(given, str)
+
 
 class GeneColumns:
     """The columns of all parts of a space."""
@@ -154,6 +181,13 @@ class GeneColumns:
     def cells(self, solution: Any) -> dict[str, Any]:
         """A sheet's row, by title."""
         return {t: x for p, v in self._given(solution) for t, x in _titled(p, p.cells(v))}
+
+    def with_labels(self, solution: Any) -> Any:
+        labelled: Any = {}
+        for part, value in self._given(solution):
+            label = part.with_labels(value) if isinstance(part, OneColumn) else value
+            labelled = part.put(label, labelled)
+        return labelled
 
     def with_options(self, stored: Any) -> Any:
         """A solution from a store, which keeps only the text of an option that is an object."""
@@ -199,11 +233,17 @@ def _columns_of(part: Part) -> PartColumns:
     space = part.space
     if items_of(space):
         return OneColumn(part)
+    if space.varies_in_length and (fields := getattr(space, "fields", None)):
+        return DictsColumn(part, fields.layout)
     if not space.is_numeric:
         return StoredColumns(part) if space.shape or space.words == 1 else TextColumn(part)
-    if space.shape and isinstance(_decoded(space, space.draw(np.random.default_rng(0), 1)), list):
+    if space.shape and not space.scale and isinstance(_example(space), list):
         return OneColumn(part)
     return NumberColumns(part)
+
+
+def _example(space: Space) -> Any:
+    return _decoded(space, space.draw(np.random.default_rng(0), 1))
 
 
 def _decoded(space: Space, row: Array) -> Any:

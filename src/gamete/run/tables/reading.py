@@ -65,7 +65,7 @@ class ResultTable:
         def cell(column: int, value: Any) -> str:
             if isinstance(part := parts.get(column), OneColumn) and value is not None:
                 with suppress(ValueError, TypeError):
-                    value = part.cells(value)[0]
+                    value = value if part.is_cell(value) else part.cells(value)[0]
             text = as_read(as_cell(value))
             return text if type(text) is StoredNumber else clean(text)
 
