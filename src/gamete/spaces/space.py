@@ -4,6 +4,7 @@ import inspect
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
@@ -103,7 +104,9 @@ class Space(ABC):
 
     def solutions(self, buffer: Array) -> Iterable[Any]:
         """Each entry of a buffer as a plain fitness receives it: its own copy."""
-        solutions: Iterable[Any] = map(np.ndarray.copy, buffer) if self.shape else buffer.tolist()
+        # An array ends a loop by raising an error, which takes longer than a copy.
+        copies = islice(map(np.ndarray.copy, buffer), len(buffer))
+        solutions: Iterable[Any] = copies if self.shape else buffer.tolist()
         return solutions
 
     def lengths(self, buffer: Array) -> Ints | None:

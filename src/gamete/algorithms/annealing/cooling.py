@@ -15,7 +15,7 @@ from gamete.jit.records import Record, record
 
 #: The shares at the start and the end of a cycle of 200 evaluations a gene. A longer cycle can
 #: afford to start hotter and end colder, by this power of its length.
-_FIRST_SHARE, _LAST_SHARE, _USUAL_SWEEPS, _WIDENING = 0.04, 0.0015, 200, 0.3
+_FIRST_SHARE, _LAST_SHARE, _USUAL_SWEEPS, _WIDENING = 0.04, 0.0007, 200, 0.3
 _COARSE_PART = 0.3  # Of a cycle.
 #: The feedback can move a temperature by so many powers of e in a cycle; and one move, by so much.
 _REACH, _MOST_CHANGE = 100, 0.1
