@@ -95,6 +95,15 @@ def test_crossover_is_used():
     assert gm.maximize(sum, space, max_evals=4, seed=1).best == [1, 1]
 
 
+def test_beside_a_real_gene_every_object_is_one_that_was_made():
+    def fitness(x):
+        assert set(x["word"]) <= {"a", "b"}
+        return (x["size"] - 0.2) ** 2 - x["word"].count("b")
+
+    r = gm.minimize(fitness, {"word": WORDS, "size": gm.Real(0, 1)}, max_evals=500, seed=1)
+    assert r.value == pytest.approx(-3)
+
+
 def test_a_store_refuses_objects_without_encode(tmp_path):
     path = tmp_path / "run.gamete"
     with pytest.raises(ValueError, match=r"class Recipe.*encode and decode"):

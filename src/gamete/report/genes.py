@@ -44,6 +44,7 @@ def first_genes(layout: Layout, *, orders: bool) -> list[Gene]:
         for item in range(SHOWN)
         for number, part in enumerate(layout.parts)
         if item < part.space.size and (orders or _has_own_values(part.space))
+        if part.space.shape or part.space.words == 1  # A program, say, has no numbers to plot.
     )
     genes = []
     for number, item in sorted(islice(in_turn, SHOWN)):

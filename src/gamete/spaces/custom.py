@@ -148,6 +148,6 @@ class Custom(PlainSpace):
 
 
 def _absent(*_: Any) -> NoReturn:
-    raise TypeError(
+    raise ValueError(
         "a store holds no functions: to go on, give gm.Study or gm.minimize your Custom"
     )

@@ -90,8 +90,11 @@ class PlainSpace(Space):
         return self.size
 
     def draw(self, rng: np.random.Generator, count: int) -> Array:
+        return np.array([self._pack_sample(self.sample(rng)) for _ in range(count)])
+
+    def _pack_sample(self, solution: Any) -> Array:
         try:
-            return np.array([self.pack(self.sample(rng)) for _ in range(count)])
+            return self.pack(solution)
         except ValueError as error:
             raise ValueError(f"{self} gave a sample that it cannot hold: {error}") from error
 

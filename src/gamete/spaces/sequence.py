@@ -133,13 +133,13 @@ class Sequence(Space):
     def equal_values(self) -> EqualValues | None:
         return None if self.fields else self.body.equal_values()
 
-    def lengths(self, buffer: Array) -> Ints:
-        return buffer.view(np.int64)[:, -1]
+    def lengths(self, buffer: Array) -> Ints | None:
+        return None if self.fields else buffer.view(np.int64)[:, -1]
 
     def solutions(self, buffer: Array) -> Iterable[Any]:
         if self.fields:
             return self.fields.lists(buffer)
-        entries = zip(buffer, self.lengths(buffer).tolist(), strict=True)
+        entries = zip(buffer, buffer.view(np.int64)[:, -1].tolist(), strict=True)
         convert = self.gene.items.at if isinstance(self.gene, Choice) else np.ndarray.copy
         return (convert(entry[:length]) for entry, length in entries)
 

@@ -62,7 +62,8 @@ class Descents:
         self._choices = [
             part.first + word
             for part in task.layout.parts
-            if part.space.is_categorical or (part.space.size == 1 and not part.space.scale)
+            if part.space.is_categorical
+            or (part.space.size == part.space.words == 1 and not part.space.scale)
             for word in range(part.space.words)
         ]
         self._has_reals = bool(self._is_real.any())
