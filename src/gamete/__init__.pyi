@@ -10,13 +10,17 @@ from .algorithms.ga import GA as GA
 from .algorithms.gauss_newton.algorithm import GaussNewton as GaussNewton
 from .algorithms.gradient_es.algorithm import GradientES as GradientES
 from .algorithms.linkage.algorithm import LinkageGA as LinkageGA
+from .algorithms.optima.hill_valley import HillValley as HillValley
 from .algorithms.pareto.nsga2 import NSGA2 as NSGA2
 from .algorithms.pareto.nsga3 import NSGA3 as NSGA3
 from .algorithms.pareto.smsemoa import SMSEMOA as SMSEMOA
 from .algorithms.portfolio.portfolio import Portfolio as Portfolio
+from .algorithms.quality_diversity.cma_elites import CMAElites as CMAElites
+from .algorithms.quality_diversity.map_elites import MAPElites as MAPElites
 from .algorithms.wrappers.islands import Islands as Islands
 from .algorithms.wrappers.race import Race as Race
 from .algorithms.wrappers.screened import Screened as Screened
+from .core.cells import Bins as Bins
 from .core.errors import EvaluationError as EvaluationError
 from .core.errors import InputError as InputError
 from .core.errors import Interrupted as Interrupted
@@ -40,6 +44,7 @@ from .run.least_squares import least_squares as least_squares
 from .run.optimize import maximize as maximize
 from .run.optimize import minimize as minimize
 from .run.optimize import optimize as optimize
+from .run.results.archive import Archive as Archive
 from .run.results.front import Front as Front
 from .run.results.history import History as History
 from .run.results.result import Result as Result

@@ -31,6 +31,7 @@ def export(
         str | None, typer.Option(metavar="csv|xlsx|json", help="Default: as the file ends, or csv.")
     ] = None,
     best: Annotated[bool, typer.Option("--best", help="Only the best, or the front.")] = False,
+    archive: Annotated[bool, typer.Option("--archive", help="Only the best of each cell.")] = False,
 ) -> None:
     """Write each evaluation and each pending trial of a store as CSV, a workbook or JSON."""
     from gamete.files.writing import write_delimited, write_sheet
@@ -48,7 +49,7 @@ def export(
         contents = Contents(path := reporting.store_of(store))
         if output and output.exists() and (output.samefile(path) or output.samefile(store)):
             raise ValueError(f"{output}: --output would overwrite the study")
-        entries = _entries(contents, best)
+        entries = _archive(contents, best) if archive else _entries(contents, best)
         rows = sheet_rows(contents.layout, contents.goals.outputs, entries)
         if output and form == "xlsx":
             write_sheet(output, rows)
@@ -56,6 +57,15 @@ def export(
             _write_text(output, partial(_write_json, entries()))
         else:
             _write_text(output, lambda file: write_delimited(file, map(_with_points, rows)))
+
+
+def _archive(contents: "Contents", best: bool) -> Entries:
+    if best:
+        raise ValueError("give --best or --archive, not both")
+    if not contents.goals.bins:
+        raise ValueError(f"{contents.path}: has no archive, since its run had no descriptors")
+    result = contents.result()
+    return result.archive.entries if result else list
 
 
 def _entries(contents: "Contents", best: bool) -> Entries:

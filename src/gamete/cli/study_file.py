@@ -18,9 +18,9 @@ from gamete.run.unknown_names import refuse_unknown
 from gamete.spaces.parts import MAX_DEPTH
 from gamete.spaces.space import Space
 
-_TABLES = ("space", "objectives", "constraints", "fitness", "algorithm", "run")
+_TABLES = ("space", "objectives", "constraints", "descriptors", "fitness", "algorithm", "run")
 _FITNESS = ("command", "template", "output", "keep_failed", "function")
-_NOT_IN_RUN = ("algorithm", "constraints", "repair", "valid", "callback", "accept_changes")
+_NOT_IN_RUN = (*_TABLES, "repair", "valid", "callback", "accept_changes")
 _RUN = [name for name in Keywords.__annotations__ if name not in _NOT_IN_RUN] + ["scheduler"]
 #: Where each of an algorithm's settings finds its types. Any other table is a schedule.
 _SLOTS = {name: name for name in ("selection", "crossover", "mutation", "survival")}
@@ -60,6 +60,8 @@ class StudyFile:
         self.keywords["constraints"] = {
             name: self._constraint(name, table) for name, table in tables["constraints"].items()
         }
+        for name, table in tables["descriptors"].items():
+            self.keywords.setdefault("descriptors", {})[name] = self._bins(name, table)
         if tables["algorithm"]:
             self.keywords["algorithm"] = self._part(tables["algorithm"], "algorithm", "")
         self._fitness: dict[str, Any] = tables["fitness"]
@@ -119,6 +121,14 @@ class StudyFile:
             if "gene" in arguments:
                 arguments["gene"] = self._space(arguments["gene"], f"{place}.gene")
             return _made(kind, arguments)
+
+    def _bins(self, name: str, table: Any) -> Any:
+        with self.blaming(f"descriptors.{name}"):
+            if not isinstance(table, dict) or table.keys() != {"low", "high", "count"}:
+                raise ValueError(
+                    f"it must be a table of low, high and count, not {checks.shown(table)}"
+                )
+            return gm.Bins(**table)
 
     def _constraint(self, name: str, table: Any) -> Any:
         with self.blaming(f"constraints.{name}"):

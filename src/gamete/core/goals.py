@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gamete.core import checks
+from gamete.core.cells import Bins
 from gamete.jit.arrays import Bools, Floats
 from gamete.jit.kernels import inline
 
@@ -92,6 +93,7 @@ class Goals:
 
     Attributes:
         descriptors: Further named numbers, which an algorithm reads through `Task.measures`.
+        bins: Their bins, if the run keeps an archive. They were then given as a dict.
         vector: "residuals" or "errors", if it also reads an output of any fixed length. Unless the
             fitness names the first objective, that is their sum of squares, or their sum.
     """
@@ -118,6 +120,7 @@ class Goals:
                 )
         self.names = (*self.objectives, *self.constraints)
         self.descriptors, self.vector = tuple(descriptors), vector
+        self.bins: dict[str, Bins] = dict(descriptors) if isinstance(descriptors, Mapping) else {}
         self.outputs = (*self.names, *self.descriptors)
         self.count = len(self.objectives)
         self.signs: Floats = np.array(

@@ -64,8 +64,8 @@ class Cache:
 
     def __init__(self, context: Context, layout: Layout, width: int, capacity: int) -> None:
         self._context, self._layout = context, layout
-        self._past = new_table(context.within("past"), capacity)
-        self._kept = context.array("scores", (capacity, width))
+        self.past = new_table(context.within("past"), capacity)
+        self.kept = context.array("scores", (capacity, width))
 
     def steps(self, genes: Words, scores: Floats, status: Ints) -> tuple[Step, Step]:
         """For the loop: a step that looks up a block, and one that adds a finished batch.
@@ -74,14 +74,14 @@ class Cache:
         second goes in row order, which makes eviction deterministic.
         """
         current = new_table(self._context.within("current"), len(genes))
-        shared = self._context.batch, scores, status, current, self._past, self._kept
+        shared = self._context.batch, scores, status, current, self.past, self.kept
         return _recall.bind(new_identity(self._layout), genes, *shared), _remember.bind(*shared)
 
     def look_up(self, genes: Words) -> tuple[Words, Bools, Floats]:
         """Half of each row's fingerprint, whether it is known, and if so its scores."""
         (lookup, look_up, _), count = self._lookup, len(genes)
         prints, is_known = np.empty(count, np.uint64), np.empty(count, np.bool_)
-        scores = np.empty((count, self._kept.shape[1]))
+        scores = np.empty((count, self.kept.shape[1]))
         for rows, used in _in_pieces(lookup, genes):
             look_up()
             prints[rows], is_known[rows] = lookup.prints[:used], lookup.is_known[:used]
@@ -97,8 +97,8 @@ class Cache:
     @cached_property
     def _lookup(self) -> tuple[Lookup, Step, Step]:
         genes, prints = np.empty((_ROWS, self._layout.words), np.uint64), np.zeros(_ROWS, np.uint64)
-        lookup = Lookup(Count(), genes, self._kept[:_ROWS].copy(), prints, prints.astype(bool))
-        shared = new_identity(self._layout), self._past, self._kept, lookup
+        lookup = Lookup(Count(), genes, self.kept[:_ROWS].copy(), prints, prints.astype(bool))
+        shared = new_identity(self._layout), self.past, self.kept, lookup
         return lookup, _serve.bind(*shared, 0), _serve.bind(*shared, 1)
 
 

@@ -4,16 +4,22 @@ They are kept by solution, so they need not travel with a candidate through the 
 a migration, and no population has to know a vector's length before the first call.
 """
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
+from gamete.core.counters import Batch
 from gamete.core.goals import Goals
+from gamete.core.population import copy_row
 from gamete.core.state import Context
 from gamete.evaluation import cache
 from gamete.evaluation.queue import EvaluationQueue
 from gamete.evaluation.scoring import ScoredRows
 from gamete.jit.arrays import Floats, Words
 from gamete.jit.records import Count
-from gamete.jit.steps import Step
+from gamete.jit.steps import Step, step
+from gamete.spaces.identity import Identity, fingerprint, new_identity
 from gamete.spaces.layout import Layout
 
 _CACHED_VECTORS = 512  # They may be long, so a run that has them caches few solutions.
@@ -24,6 +30,16 @@ def cache_capacity(goals: Goals, rows: int) -> int:
     return max(_CACHED_VECTORS, _power_of_two(rows)) if goals.vector else cache.CAPACITY
 
 
+class _Ring(NamedTuple):
+    """`Measures` for kernels, which serve a run without a vector."""
+
+    identity: Identity
+    table: cache.FingerprintTable
+    numbers: Floats
+    added: Count
+    values: Floats
+
+
 class Measures:
     """A ring of the solutions that were last evaluated or read, each with its latest measures."""
 
@@ -31,27 +47,47 @@ class Measures:
         self._context, self._goals, self._layout = context, goals, layout
         self._added = context.record("added", Count())
         self._arrays, self._name = context.state.arrays, context.path + "values"
-        context.state.add(self._name, np.zeros(0), growing=True)  # Flat, as its width is unknown.
+        if goals.vector:  # Flat, as its width is unknown.
+            context.state.add(self._name, np.zeros(0), growing=True)
         self._width = context.record("width", Count(count=len(goals.descriptors)))
 
     def reserve(self, rows: int, cached: int) -> None:
         """Outlast a cache of this size, and two generations of a search with this many rows."""
         self._size = _power_of_two(2 * (cached + 2 * rows))
         self._numbers = cache.Cache(self._context, self._layout, 1, self._size)  # As in `_added`.
+        if not self._goals.vector:
+            values = self._context.array("values", (self._size, self._width.count))
+            identity, numbers = new_identity(self._layout), self._numbers
+            self._ring = _Ring(identity, numbers.past, numbers.kept, self._added, values)
 
     def adder(self, scored: ScoredRows, queue: EvaluationQueue) -> Step:
         """A step that takes in the listed rows."""
+        if not self._goals.vector:
+            return _add_descriptors.bind(self._ring, scored)
         first, vectors = len(self._goals.names), queue.vectors
 
         def add_scored() -> None:
             if count := scored.rows.used.count:
                 entries = scored.entries[:count]
-                values = scored.outputs[entries, first:]
-                if self._goals.vector:
-                    values = np.hstack([values, [vectors[entry] for entry in entries.tolist()]])
+                listed = [vectors[entry] for entry in entries.tolist()]
+                values = np.hstack([scored.outputs[entries, first:], listed])
                 self.add(scored.genes[scored.rows.numbers[:count]], values)
 
         return add_scored
+
+    def reader(self, batch: Batch, genes: Words, out: Floats) -> Step:
+        """A step that writes the descriptors of a batch's candidates."""
+        bound: list[Step] = []
+
+        def read() -> None:
+            if self._goals.vector:
+                out[: batch.size] = self.of(genes[: batch.size])[:, : out.shape[1]]
+                return
+            if not bound:  # The ring is made after the search has started.
+                bound.append(_read_descriptors.bind(self._ring, batch, genes, out))
+            bound[0]()
+
+        return read
 
     def add(self, genes: Words, values: Floats) -> None:
         """Keep a row for each solution: its descriptors, and then its vector."""
@@ -75,7 +111,7 @@ class Measures:
         return values
 
     def _with_room(self, count: int, width: int) -> Floats:
-        kept = self._arrays[self._name]
+        kept = self._arrays[self._name].reshape(-1)
         if len(kept) and width != self._width.count:
             raise ValueError(f"a solution must have {self._width.count} measures, not {width}")
         self._width.count = width
@@ -83,6 +119,27 @@ class Measures:
             more = min(2 * needed, self._size) * width - len(kept)
             kept = self._arrays[self._name] = np.pad(kept, (0, more))
         return kept.reshape(-1, width)
+
+
+@step
+def _add_descriptors(ring: _Ring, scored: ScoredRows) -> None:
+    added, first = ring.added, scored.scores.shape[1]
+    for index in range(scored.rows.used.count):
+        marks = fingerprint(ring.identity, scored.genes[scored.rows.numbers[index]])
+        slot = cache.insert(ring.table, marks[0], marks[1])
+        copy_row(scored.outputs[scored.entries[index], first:], ring.values[slot])
+        ring.numbers[slot, 0] = added.count
+        added.count += 1
+
+
+@step
+def _read_descriptors(ring: _Ring, batch: Batch, genes: Words, out: Floats) -> None:
+    for row in range(batch.size):
+        marks = fingerprint(ring.identity, genes[row])
+        entry = cache.find(ring.table, marks[0], marks[1])
+        values = ring.values[entry & (len(ring.values) - 1)]
+        for column in range(len(values)):
+            out[row, column] = values[column] if entry >= 0 else math.nan
 
 
 def _power_of_two(least: int) -> int:

@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 
 import gamete
 from gamete.core import checks
-from gamete.report import canvas, facts, fronts, genes, progress, tours
+from gamete.report import archives, canvas, facts, fronts, genes, progress, tours
 from gamete.run.results.result import Result
 from gamete.run.store.reading import Contents, StoredResult
 
@@ -72,6 +72,9 @@ def _pictures(result: Result) -> dict[str, list[tuple[str, str]]]:
 
     if tours.has_map(result):
         add("answer", "The tour", partial(tours.tour, result), *_SQUARE)
+    if result._archive is not None:
+        words = f"The best in each of {result.summary()['archive']}"
+        add("archive", words, partial(archives.heat_map, result))
     if len(objectives) > 1:
         add("front", "The front", partial(fronts.front, result))
     if fronts.has_hypervolume(result):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from gamete.core import checks
-from gamete.report import fronts, genes, progress, tours
+from gamete.report import archives, fronts, genes, progress, tours
 from gamete.run.results.result import Result
 
 _KINDS: dict[str, Callable[..., Any]] = {
@@ -14,6 +14,7 @@ _KINDS: dict[str, Callable[..., Any]] = {
     "hypervolume": fronts.hypervolume,
     "violation": progress.violation,
     "importances": genes.importances,
+    "archive": archives.heat_map,
     "tour": tours.tour,
     "diversity": progress.diversity,
     "rates": progress.rates,
@@ -22,6 +23,8 @@ _KINDS: dict[str, Callable[..., Any]] = {
 
 
 def plot(result: Result, kind: str | None, ax: Any, options: dict[str, Any]) -> Any:
+    if kind is None and result._archive is not None:
+        kind = "archive"
     if kind is None:
         is_tour = "problem" in options or tours.has_map(result)
         kind = "front" if len(result.front.objectives) > 1 else "tour" if is_tour else "progress"

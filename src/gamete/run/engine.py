@@ -56,7 +56,7 @@ class Engine:
         goals, task, self.measures = settings.goals, settings.task(self.caches), None
         if goals.descriptors or goals.vector:
             self.measures = Measures(context.within("measures"), layout, goals)
-            task = replace(task, measures=self.measures.of)
+            task = replace(task, measures=self.measures.of, descriptor_reader=self.measures.reader)
         self.task = task
         algorithm = settings.algorithm or default_algorithm(
             task, counters.horizon_evaluations, settings.counts_generations

@@ -16,7 +16,7 @@ from gamete.jit.arrays import Array, Floats, Words
 from gamete.run.engine import Engine
 
 #: The sections of a state that say what a run has done, whatever its algorithm was.
-RECORDED = ("clock", "failures", "best", "leaders", "front", "history", "trace")
+RECORDED = ("clock", "failures", "best", "leaders", "front", "archive", "history", "trace")
 
 
 def take_in(engine: Engine, results: Sequence[Evaluated]) -> None:

@@ -10,9 +10,11 @@ from typing import Any, Literal, TypedDict
 
 import numpy as np
 
+from gamete.algorithms.default.variety import for_optima
 from gamete.algorithms.protocol.cases import vector_asked_by
 from gamete.algorithms.protocol.search import Algorithm, Task, require_algorithm
 from gamete.core import checks
+from gamete.core.cells import Bins, checked_bins
 from gamete.core.counters import Counters, new_counters
 from gamete.core.errors import FormError
 from gamete.core.goals import Constraint, Goals
@@ -38,7 +40,9 @@ class Keywords(TypedDict, total=False):
     patience: int | None
     horizon: int | None
     constraints: Mapping[str, Constraint] | None
+    descriptors: Mapping[str, Bins] | None
     seed: int | None
+    optima: bool
     initial: Iterable[Any] | None
     known: Any
     repair: Callable[[Any], Any] | None
@@ -77,7 +81,7 @@ class Settings:
         stops = ("max_evals", "max_generations", "max_time", "target", "patience")
         self.layout, self.given = layout, given
         asker = given.get("algorithm")
-        further = getattr(asker, "descriptors", ()), vector or vector_asked_by(asker)
+        further = _descriptors(given, layout), vector or vector_asked_by(asker)
         self.goals = Goals(objectives, given.get("constraints"), *further)
         self.limits: Limits = new_limits(self.goals.signs[0], *map(given.get, stops))
         self.has_patience = "patience" in given
@@ -86,6 +90,8 @@ class Settings:
         self.concurrency: int = checked("concurrency", 1, checks.whole, 1, MAX_CONCURRENCY)
         self.seed: int = checked("seed", secrets.randbits(32), checks.whole, 0, 2**128)
         self.algorithm: Algorithm | None = checked("algorithm", None, require_algorithm)
+        if checked("optima", False, checks.flag):
+            self.algorithm = for_optima(self.algorithm, self.goals, bool(given.get("dynamic")))
         self.repair: Function | None = checked("repair", None, checks.function, "solution")
         self.valid: Function | None = checked("valid", None, checks.function, "solution")
         self.callback: Function | None = checked("callback", None, checks.function, "view")
@@ -109,6 +115,10 @@ class Settings:
     def _check_together(self, given: Mapping[str, Any]) -> None:
         if "target" in given and self.goals.count > 1:
             raise ValueError(f"target needs one objective, and there are {self.goals.count}")
+        if self.goals.bins and self.goals.count > 1:
+            raise ValueError(f"descriptors takes one objective, not {self.goals.count}")
+        if self.goals.bins and self.dynamic:
+            raise ValueError("descriptors takes no dynamic=True, which makes an archive stale")
         if self.accept_changes and not self.store:
             raise ValueError("accept_changes=True needs a store to accept them in")
         if self.noisy and self.dynamic:
@@ -184,6 +194,17 @@ class Settings:
         counts = self.limits.max_evals, self.limits.max_generations
         evaluations, generations = (math.inf if n == checks.LARGEST else max(n, 1) for n in counts)
         return new_counters(evaluations, generations, self.limits.max_time)
+
+
+def _descriptors(given: Mapping[str, Any], layout: Layout) -> Iterable[str]:
+    """The keyword's bins, or else the names that the algorithm asks for."""
+    asked = tuple(getattr(given.get("algorithm"), "descriptors", ()))
+    if "descriptors" not in given:
+        return asked
+    bins = checked_bins(given["descriptors"], layout.words)
+    if asked and asked != tuple(bins):
+        raise ValueError(f"descriptors must be those that the algorithm asks for, {asked}")
+    return bins
 
 
 def _seconds(name: str, value: Any) -> float:

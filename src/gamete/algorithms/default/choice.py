@@ -5,6 +5,7 @@ from gamete.algorithms.default.first_evaluations import led_by_models
 from gamete.algorithms.default.numbers import for_numbers
 from gamete.algorithms.default.objectives import for_several_objectives
 from gamete.algorithms.default.residuals import for_residuals
+from gamete.algorithms.default.variety import for_archive
 from gamete.algorithms.default.weights import for_weights
 from gamete.algorithms.protocol.search import Algorithm, Task
 
@@ -15,6 +16,8 @@ def default_algorithm(task: Task, horizon: float, generational: bool) -> Algorit
     Args:
         generational: The run counts generations, so each must be a whole population.
     """
+    if task.goals.bins:
+        return for_archive(task, horizon)
     if task.goals.count == 1 and (chosen := for_residuals(task) or for_weights(task, horizon)):
         return chosen
     return led_by_models(task, horizon, _without_models(task, horizon, generational))

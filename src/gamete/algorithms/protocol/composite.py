@@ -106,6 +106,7 @@ class CompositeSearch:
             effort=max(search.effort for search in inner),
             generation_size=sum(search.generation_size for search in inner),
             learn=self.learn,
+            optima=inner[0].optima if len(inner) == 1 else None,
             offers_initial=any(len(adapter.task.initial) for adapter in self.inner),
         )
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from gamete.core import checks
+from gamete.core.counters import Batch
 from gamete.core.goals import Goals
 from gamete.core.state import Context
 from gamete.jit.arrays import Array, Bools, Floats, Words
@@ -29,6 +30,8 @@ class Task:
             its descriptors and then its vector, or NaN if it failed. It knows the candidates of an
             update, and any solution that is read in every generation. Until a call has succeeded,
             the vector has no columns.
+        descriptor_reader: Binds a compiled step that does the same for the descriptors of a batch,
+            given the batch, its genes, and the array to fill.
     """
 
     layout: Layout
@@ -42,6 +45,7 @@ class Task:
     rarely_valid: bool = False
     repairs: bool = False
     measures: Callable[[Words], Floats] | None = None
+    descriptor_reader: Callable[[Batch, Words, Floats], Step] | None = None
 
     def require_static(self, algorithm: object) -> None:
         if self.dynamic:
@@ -108,6 +112,7 @@ class Search:
             changes nothing.
         learn: Takes any number of results from outside, as genes and scores, at any time. Without
             it, the best of them take the places of candidates, and reach `update` that way.
+        optima: Gives the genes and scores of the separate optima that it has found, best first.
         recommend: Gives the row that the search believes best, which need not have been evaluated.
             With a noisy fitness it wins, unless repeats show another to be clearly better.
     """
@@ -126,6 +131,7 @@ class Search:
     offers_initial: bool = False
     parents_compete: bool = False
     learn: Callable[[Words, Floats], None] | None = None
+    optima: Callable[[], tuple[Words, Floats]] | None = None
     recommend: Callable[[], Words | None] | None = None
 
 

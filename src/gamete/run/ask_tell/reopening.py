@@ -33,6 +33,7 @@ def open_study(path: str | os.PathLike[str]) -> Study:
     keywords: dict[str, Any] = {
         name: contents.settings[name] for name in ("constraints", "noisy", "dynamic")
     }
+    keywords["descriptors"] = contents.goals.bins or None
     keywords |= {"algorithm": decode(stored["named_algorithm"]), "store": Path(path)}
     for name in ("repair", "valid"):
         if stored["source"][name]:  # Telling needs neither.

@@ -34,7 +34,7 @@ DEFAULT_HORIZON = 500
 MAX_ASKED = 1_000_000
 KEYWORDS = (
     *("algorithm", "constraints", "seed", "initial", "repair", "valid", "horizon", "concurrency"),
-    *("noisy", "dynamic", "cache", "store", "accept_changes", "known"),
+    *("noisy", "dynamic", "cache", "store", "accept_changes", "known", "descriptors", "optima"),
 )
 
 
@@ -46,9 +46,10 @@ class Study:
 
     Args:
         space, objectives: As for `optimize`.
-        **keywords: `algorithm`, `constraints`, `seed`, `initial`, `known`, `repair`, `valid`,
-            `horizon`, `concurrency`, `noisy`, `dynamic`, `cache`, `store` and `accept_changes`, as
-            for `optimize`. `horizon`, the number of trials to plan for, is 500 by default.
+        **keywords: `algorithm`, `constraints`, `descriptors`, `optima`, `seed`, `initial`, `known`,
+            `repair`, `valid`, `horizon`, `concurrency`, `noisy`, `dynamic`, `cache`, `store` and
+            `accept_changes`, as for `optimize`. `horizon`, the number of trials to plan for, is 500
+            by default.
     """
 
     def __init__(

@@ -21,6 +21,8 @@ def recipe(settings: Settings) -> dict[str, str]:
             listed[name] = "given results"
         elif name == "constraints":
             listed[name] = repr(settings.goals.constraints)
+        elif name == "descriptors":
+            listed[name] = repr(settings.goals.bins)
         elif name not in _LEFT_OUT:
             listed[name] = str(getattr(value, "__name__", None) or checks.shown(value))
     if settings.algorithm is None:

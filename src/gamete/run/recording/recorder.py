@@ -15,8 +15,10 @@ from gamete.run.recording.pareto_archive import ParetoArchive
 from gamete.run.recording.recipe import recipe
 from gamete.run.recording.recorders import Recorders
 from gamete.run.recording.trace import TraceRecorder
+from gamete.run.results.archive import Archive
 from gamete.run.results.front import Front
 from gamete.run.results.result import Result, Violations
+from gamete.run.results.variety import feasible_among
 from gamete.run.results.view import GenerationView
 from gamete.run.settings import Settings
 
@@ -64,6 +66,7 @@ class RunRecorder:
             # A run that stops before it names any must still give what has succeeded.
             add = Program(later)
             later = [lambda: add() if solutions.is_empty else None]
+            later += [solutions.archive.adder(scored)] if solutions.archive else []
         return opening, later
 
     def add(self, genes: Words, scores: Floats, outputs: Floats) -> None:
@@ -71,6 +74,8 @@ class RunRecorder:
         is_judged = self.has_incumbents and self._context.batch.closed
         if self.solutions.is_empty or not is_judged:
             self.solutions.adder_of(genes, scores, outputs)()
+        elif archive := self.solutions.archive:
+            self.solutions.adder_of(genes, scores, outputs, [archive])()
 
     def evaluations(self) -> Iterable[Evaluated]:
         """Each recorded evaluation so far."""
@@ -131,8 +136,18 @@ class RunRecorder:
             _outputs=_named(goals.outputs, best.outputs.tolist()) | extras.of(best.genes),
             _hall_of_fame=self.solutions.top(),
             _front_genes=genes,
+            _archive=self._archive(),
+            _optima=feasible_among(*optima(), goals) if (optima := self._search.optima) else None,
+            _is_exact=not self.has_incumbents,
             _evaluations=self.evaluations(),
         )
+
+    def _archive(self) -> Archive | None:
+        if not self.solutions.archive:
+            return None
+        (cells, genes, outputs), queue = self.solutions.archive.entries(), self._queue
+        others = queue.extras.of_each(genes)
+        return Archive(cells, genes, outputs, others, self._settings.goals, queue.layout)
 
 
 def _named(names: tuple[str, ...], outputs: list[float]) -> dict[str, float]:

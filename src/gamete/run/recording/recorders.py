@@ -1,6 +1,7 @@
 """The recorders that keep solutions: each takes scored rows, whatever the algorithm does."""
 
 import math
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -11,6 +12,7 @@ from gamete.evaluation.scoring import ScoredRows, new_scored_rows
 from gamete.jit.arrays import Floats, Words
 from gamete.jit.steps import Program, Step
 from gamete.run.recording.best import Best
+from gamete.run.recording.cell_archive import CellArchive
 from gamete.run.recording.hall_of_fame import HallOfFame
 from gamete.run.recording.pareto_archive import ParetoArchive
 from gamete.spaces.layout import Layout
@@ -27,7 +29,11 @@ class Recorder(Protocol):
 
 
 class Recorders:
-    """The best, and the hall of fame or, for several objectives, the Pareto archive."""
+    """The best, the hall of fame or for several objectives the Pareto archive, and any cells'.
+
+    Attributes:
+        archive: It keeps single evaluations, even where a search names the incumbents.
+    """
 
     def __init__(self, context: Context, layout: Layout, goals: Goals) -> None:
         self._goals, self._counters = goals, context.counters
@@ -38,14 +44,20 @@ class Recorders:
             else ParetoArchive(context.within("front"), layout.words, goals)
         )
         self.all: list[Recorder] = [self.best, self.ranked]
+        self.archive = None
+        if goals.bins:
+            self.archive = CellArchive(context.within("archive"), layout.words, goals)
+            self.all.append(self.archive)
 
     def adders(self, scored: ScoredRows) -> list[Step]:
         return [recorder.adder(scored) for recorder in self.all]
 
-    def adder_of(self, genes: Words, scores: Floats, outputs: Floats) -> Step:
+    def adder_of(
+        self, genes: Words, scores: Floats, outputs: Floats, only: Sequence[Recorder] = ()
+    ) -> Step:
         """A step that takes in all rows of these arrays that did not fail."""
         scored = new_scored_rows(genes, scores, outputs)
-        add = Program(self.adders(scored))
+        add = Program(recorder.adder(scored) for recorder in only or self.all)
 
         def add_all() -> None:
             rows = np.flatnonzero(scores[:, 0] == scores[:, 0])
@@ -57,9 +69,10 @@ class Recorders:
 
     def replacer(self, genes: Words, scores: Floats) -> Step:
         """A step that forgets all solutions in favour of these, unless none has a score."""
-        counters, goals, recorders = self._counters, self._goals, self.all
+        counters, goals = self._counters, self._goals
+        recorders: list[Recorder] = [self.best, self.ranked]
         outputs = np.full((len(scores), len(goals.outputs)), math.nan)
-        add = self.adder_of(genes, scores, outputs)
+        add = self.adder_of(genes, scores, outputs, recorders)
 
         def replace() -> None:
             if np.isnan(scores[:, 0]).all():

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from gamete.jit.arrays import Words
+from gamete.spaces.apart import distances
 from gamete.spaces.layout import Layout
 
 
@@ -13,9 +14,4 @@ def mean_distance(layout: Layout, genes: Words) -> float:
     if len(genes) < 2:
         return math.nan
     first, second = np.triu_indices(len(genes), 1)
-    total = 0.0
-    for part in layout.parts:
-        matrix, start, stop = part.genes(genes)
-        rows = matrix[:, start:stop]
-        total += part.space.size * float(part.space.distance(rows[first], rows[second]).mean())
-    return total / layout.size
+    return float(distances(layout, genes[first], genes[second]).mean())

@@ -18,6 +18,8 @@ from gamete.core.goals import Goals
 from gamete.evaluation.failures import Failure
 from gamete.evaluation.log import KNOWN, Evaluated
 from gamete.jit.arrays import Floats, Words
+from gamete.run.results import variety
+from gamete.run.results.archive import Archive
 from gamete.run.results.frames import data_frame
 from gamete.run.results.front import Front, Point
 from gamete.run.results.history import History
@@ -30,7 +32,15 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Picture = Literal[
-    "progress", "front", "hypervolume", "violation", "importances", "tour", "diversity", "rates"
+    "progress",
+    "front",
+    "archive",
+    "hypervolume",
+    "violation",
+    "importances",
+    "tour",
+    "diversity",
+    "rates",
 ]
 MAX_TOP = 100
 _ITEMS = 30
@@ -39,6 +49,10 @@ _LINE = re.compile(r"(.{1,80}(?:,(?= )|$)|.+?(?:,(?= )|$)) ?")  # It breaks only
 
 class SeveralObjectivesError(ValueError, AttributeError):
     """A run with several objectives has no single best solution."""
+
+
+class NotAskedForError(ValueError, AttributeError):
+    """The run lacked the keyword that this part of a result needs."""
 
 
 class Violations(dict[str, float]):
@@ -94,6 +108,9 @@ class Result:
     _outputs: dict[str, Any]
     _hall_of_fame: tuple[Words, Floats] = field(repr=False)
     _front_genes: Words = field(repr=False)
+    _archive: Archive | None
+    _optima: variety.Valued | None
+    _is_exact: bool  # One evaluation gives a solution's value.
     _evaluations: Iterable[Evaluated] = field(repr=False)
 
     @property
@@ -114,12 +131,60 @@ class Result:
         self._require_one_objective("outputs")
         return self._outputs
 
-    def top(self, k: int) -> list[Point]:
-        """The `k` best distinct feasible solutions, up to 100, as (solution, value), best first."""
+    @property
+    def archive(self) -> Archive:
+        """The best feasible solution that was ever evaluated in each cell of `descriptors`."""
+        if self._archive is None:
+            raise NotAskedForError(
+                'only a run with descriptors has an archive: give descriptors={"width":'
+                " gm.Bins(0, 1, 20)}, for outputs that the fitness names"
+            )
+        return self._archive
+
+    def top(self, k: int, *, apart: float | None = None) -> list[Point]:
+        """The `k` best distinct feasible solutions, up to 100, as (solution, value), best first.
+
+        Args:
+            apart: The least distance between any two, above 0 and up to 1. For numbers, it is the
+                mean difference of a gene as a share of its range. They are then chosen from all
+                the evaluations that were recorded, and there may be fewer than `k`.
+        """
         self._require_one_objective("top")
         count = checks.whole("k", k, 1, MAX_TOP)
         genes, values = self._hall_of_fame[0][:count], self._hall_of_fame[1][:count]
-        return list(map(Point, self.layout.decode(genes).solutions(), values.tolist()))
+        if apart is not None:
+            least = checks.number("apart, a share of the space,", apart, 0, 1, above=True)
+            groups, goals = self._solutions_on_record(), self._goals
+            genes, values = variety.best_apart(groups, self.layout, goals, count, least)
+        return self._points(genes, values)
+
+    @property
+    def optima(self) -> list[Point]:
+        """Each separate optimum that was found, as (solution, value), best first."""
+        if self._optima is None:
+            raise NotAskedForError(
+                "only a run with optima=True lists optima. After any run, top(k, apart=0.1) gives"
+                " good solutions that differ"
+            )
+        count = int(self.feasible)
+        best = self._hall_of_fame[0][:count], self._hall_of_fame[1][:count]
+        return self._points(*variety.led_by(best, self._optima, self.layout, self._goals))
+
+    def _points(self, genes: Words, values: Floats) -> list[Point]:
+        solutions = self.layout.decode(genes).solutions() if len(genes) else ()
+        return list(map(Point, solutions, values.tolist()))
+
+    def _solutions_on_record(self) -> list[variety.Valued]:
+        groups, layout, goals = [self._hall_of_fame], self.layout, self._goals
+        if self._is_exact:
+            scores = self.trace.scores.reshape(-1, len(goals.names))
+            traced = variety.feasible_among(
+                self.trace.genes.reshape(-1, layout.words), scores, goals
+            )
+            groups += [traced, variety.feasible_evaluations(self._evaluations, layout, goals)]
+            if self._archive is not None:
+                groups.append((self._archive._genes, self._archive.values))
+        return [*groups, self._optima] if self._optima else groups
 
     def to_frame(self) -> "pandas.DataFrame":
         """One row for each recorded evaluation, as corrected, and for each known result.
@@ -164,6 +229,10 @@ class Result:
         else:
             knee = ", ".join(f"{k}={v:.6g}" for k, v in self.front.knee().value.items())
             facts = {"front": f"{len(self.front):,} solutions", "knee": knee}
+        if self._optima:
+            facts["optima"] = f"{len(self.optima):,}"
+        if self._archive is not None:
+            facts["archive"] = f"{len(self._archive):,} of {self._archive.cell_count:,} cells"
         if not self.feasible:
             facts["infeasible"] = ", ".join(f"{k} by {v:.6g}" for k, v in self.violations.items())
         failed = f", {self.failure_count:,} failed" if self.failure_count else ""
@@ -187,12 +256,13 @@ class Result:
         """Draw the run on Matplotlib axes, and return them.
 
         Args:
-            kind: "progress", "front", "hypervolume", "violation", "importances", "tour",
-                "diversity", "rates" or "genes". By default the front if there are several
-                objectives, the tour if it is one, and else progress.
+            kind: "progress", "front", "archive", "hypervolume", "violation", "importances", "tour",
+                "diversity", "rates" or "genes". By default the archive, the front or the tour if
+                there is one, and else progress.
             ax: Where to draw: for "genes", one for each gene. By default, in a new figure.
             **options: `objective=`, a name, for "progress", "importances" and "genes"; `genes=`,
-                a list of names, for "genes"; `problem=` for "tour", unless `gm.solve` made it.
+                a list of names, for "genes"; `problem=` for "tour", unless `gm.solve` made it;
+                `descriptors=`, one or two names, for "archive".
         """
         return pictures("plots").plot(self, kind, ax, options)
 

@@ -23,7 +23,7 @@ def identity(settings: Settings, mode: str, fitness: Any) -> dict[str, Any]:
         "space": encode(settings.layout.space),
         "objectives": encode(settings.goals.objectives),
         "constraints": encode(settings.goals.constraints),
-        "descriptors": list(settings.goals.descriptors) or None,
+        "descriptors": encode(settings.goals.bins or list(settings.goals.descriptors) or None),
         "vector": settings.goals.vector,
         "named_algorithm": encode(settings.algorithm),
         "noisy": settings.noisy,

@@ -11,6 +11,7 @@ from gamete.evaluation.failures import KEPT
 from gamete.evaluation.scoring import score_rows
 from gamete.jit.arrays import Array, Floats
 from gamete.run.recording.recorders import Recorders
+from gamete.run.results.archive import Archive
 from gamete.run.store.rows import Row, genes_of, outputs_of
 from gamete.spaces.layout import Layout
 
@@ -31,9 +32,40 @@ def catch_up(
     listed = failed[: KEPT - len(summary["failures"])]
     summary["failures"] += [[row.kind, row.message] for row in listed]
     arrays["failed"] = np.concatenate([arrays["failed"], genes_of(listed, layout.words)])
+    if rest and goals.bins:
+        _fill_cells(summary, arrays, rest, layout, goals)
     # One lucky draw must not displace a mean, nor an old value the last generation's best.
     if rest and not (len(arrays["genes"]) and (settings["noisy"] or settings["dynamic"])):
         _record(summary, arrays, rest, layout, goals)
+
+
+def stored_archive(
+    summary: dict[str, Any], arrays: dict[str, Array], layout: Layout, goals: Goals
+) -> Archive:
+    genes = arrays.get("archive/genes", np.zeros((0, layout.words), np.uint64))
+    outputs = arrays.get("archive/outputs", np.zeros((0, len(goals.outputs))))
+    cells = arrays.get("archive/cells", np.zeros(0, np.int64))
+    others = summary.get("archive") or [{}] * len(cells)
+    return Archive(cells, genes, outputs, others, goals, layout)
+
+
+def _fill_cells(
+    summary: dict[str, Any], arrays: dict[str, Array], rows: list[Row], layout: Layout, goals: Goals
+) -> None:
+    """Give the stored archive's entries, and then the rows, to an archive such as a run has."""
+    saved = stored_archive(summary, arrays, layout, goals)
+    offered = np.concatenate([saved._genes, genes_of(rows, layout.words)])
+    outputs = np.concatenate([saved._outputs, outputs_of(rows, len(goals.outputs))])
+    others = saved._others + [row.other_outputs() for row in rows]
+    # In the place of its genes, each goes in as its position in these.
+    positions = np.zeros_like(offered)
+    positions[:, 0] = np.arange(len(offered))
+    recorders = Recorders(Context(0, float(goals.signs[0])), layout, goals)
+    assert recorders.archive
+    recorders.adder_of(positions, score_rows(goals, outputs), outputs, [recorders.archive])()
+    arrays["archive/cells"], positions, arrays["archive/outputs"] = recorders.archive.entries()
+    arrays["archive/genes"] = offered[positions[:, 0]]
+    summary["archive"] = [others[at] for at in positions[:, 0].tolist()]
 
 
 def _record(

@@ -23,7 +23,7 @@ from gamete.run.store.arrays import PagedArrays
 from gamete.run.store.database import Database, interpreting
 from gamete.run.store.encoding import decode, describe
 from gamete.run.store.errors import StoreError, damaged
-from gamete.run.store.latest import catch_up
+from gamete.run.store.latest import catch_up, stored_archive
 from gamete.run.store.rows import Row, genes_of, journal_document, select, standing, uncounted
 from gamete.run.store.snapshot import SnapshotReader
 from gamete.run.store.summary import HISTORY, TRACE
@@ -75,7 +75,7 @@ class Contents:
             self.goals = Goals(
                 self.settings["objectives"],
                 self.settings["constraints"],
-                self.settings.get("descriptors") or (),
+                decode(self.encoded.get("descriptors")) or (),
                 self.settings.get("vector"),
             )
             self.summary: dict[str, Any] = decode(self._encoded_summary, describe)
@@ -159,6 +159,8 @@ class Contents:
         solutions = self._solutions(genes[:size])
         counts = ("evaluations", "generations", "seconds", "cache_hits", "failure_count")
         history = {name: self._arrays[f"history/{name}"] for name in HISTORY}
+        found = self._arrays.get("optima/genes")
+        archive = stored_archive(summary, self._arrays, self.layout, goals)
         return StoredResult(
             **{name: summary[name] for name in (*counts, "feasible", "stop_reason")},
             **{name: settings[name] for name in ("seed", "concurrency", "algorithm")},
@@ -174,6 +176,9 @@ class Contents:
             _outputs=summary["outputs"],
             _hall_of_fame=(genes, values[:, 0]),
             _front_genes=genes[:size],
+            _archive=archive if goals.bins else None,
+            _optima=None if found is None else (found, self._arrays["optima/values"]),
+            _is_exact=not (settings["noisy"] or settings["dynamic"]),
             _evaluations=StoredEvaluations(self.path.absolute(), self._last),
             store=self,
         )

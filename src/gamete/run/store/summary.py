@@ -44,6 +44,15 @@ def summarise(
     ids, waiting = pending or (np.zeros(0, np.int64), no_genes)
     arrays = {"genes": genes, "values": values, "failed": log.rows.genes[: len(failures)]}
     arrays |= {"pending/ids": ids, "pending/genes": waiting}
+    if result and result._optima:
+        arrays["optima/genes"], arrays["optima/values"] = result._optima
+    elif engine.search.optima:
+        arrays["optima/genes"], arrays["optima/values"] = no_genes, np.zeros(0)
+    if result and result._archive is not None:
+        archive = result._archive
+        document["archive"] = encode_outputs(archive._others if any(archive._others) else [])
+        arrays |= {"archive/cells": archive.cells, "archive/genes": archive._genes}
+        arrays["archive/outputs"] = archive._outputs
     for name in HISTORY:
         arrays[f"history/{name}"] = getattr(result.history, name) if result else np.zeros(0)
     if result:

@@ -1,0 +1,1 @@
+"""Archives, every optimum, and MOEA/D and SMS-EMOA, beside their peers."""

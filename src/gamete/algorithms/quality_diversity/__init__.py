@@ -1,0 +1,1 @@
+"""Searches for the best solution in every cell that descriptors mark out."""
