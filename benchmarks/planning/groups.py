@@ -83,7 +83,9 @@ def main():
     print("Vans, above PyVRP:", *(f"{vans(seed) - 1:.1%}" for seed in SEEDS))
     for count, reward in ((60, 0.5), (120, 0.5), (60, 0.0)):
         extra = [bins(seed, count, reward) for seed in SEEDS]
-        print(f"Bins beyond first-fit decreasing, of {count}, rewarding fullness by {reward}:", extra)
+        print(
+            f"Bins beyond first-fit decreasing, of {count}, rewarding fullness by {reward}:", extra
+        )
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import gc
 import typer
 
 from gamete.cli.export import export
+from gamete.cli.formula import formula
 from gamete.cli.report import report
 from gamete.cli.run import run
 from gamete.cli.solve import solve
@@ -19,6 +20,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(solve)
+app.command()(formula)
 app.command()(run)
 app.command()(ask)
 for command in (tell, add, amend):

@@ -89,7 +89,9 @@ def read_table(path: Path, titles: Collection[str], encoding: str | None = None)
     fits = [list(map(fit, sheet.rows[:HEADER_WITHIN])) for sheet in sheets]
     most = max(map(max, fits))
     if not most:
-        raise InputError.at(path, None, f"no row is a header such as {checks.shown(list(titles))}")
+        rows = (list(filter(None, row.cells)) for row in sheets[0].rows[:HEADER_WITHIN])
+        cause = f"no row is a header such as {checks.shown(list(titles))}"
+        raise InputError.at(path, None, f"{cause}: it starts {checks.shown(max(rows, key=len))}")
     found = [at for at, counts in enumerate(fits) if most in counts]
     if len(found) > 1:
         names = " and ".join(checks.shown(sheets[at].name) for at in found[:2])

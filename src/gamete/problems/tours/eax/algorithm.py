@@ -12,6 +12,7 @@ from gamete.core.population import Population
 from gamete.core.state import Context
 from gamete.jit.kernels import JIT
 from gamete.problems.problem import require_problem, require_space
+from gamete.problems.threads import ThreadPool, usable_cores
 from gamete.problems.tours.eax.entropy import new_edge_counts
 from gamete.problems.tours.eax.initialisation import shorten_block, walk_block
 from gamete.problems.tours.eax.mating import mate_block, new_scratch
@@ -23,7 +24,6 @@ from gamete.problems.tours.eax.replacement import (
     replace_parents,
 )
 from gamete.problems.tours.eax.sizing import population_for, restarts_pay
-from gamete.problems.tours.eax.threads import ThreadPool, usable_cores
 from gamete.problems.tours.instance import TourInstance
 
 MAX_POPULATION = 10_000

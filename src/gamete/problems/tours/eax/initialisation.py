@@ -7,8 +7,8 @@ from gamete.core.random import Stream, batch_stream, below, word
 from gamete.jit.arrays import Array, Ints
 from gamete.jit.kernels import routine
 from gamete.jit.steps import step
+from gamete.problems.threads import claim_row
 from gamete.problems.tours.eax.members import MemberTours
-from gamete.problems.tours.eax.threads import claim_row
 from gamete.problems.tours.graph import Graph, Network, append_chain, cost, wide, write_order
 from gamete.problems.tours.local_search import shorten_cities
 from gamete.problems.tours.moves import WorkingTour

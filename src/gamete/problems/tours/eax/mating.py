@@ -10,6 +10,7 @@ from gamete.core.random import Stream, batch_stream, word
 from gamete.jit.arrays import Array, Ints
 from gamete.jit.kernels import inline
 from gamete.jit.steps import step
+from gamete.problems.threads import claim_row
 from gamete.problems.tours.eax.assembly import assemble
 from gamete.problems.tours.eax.blocks import Blocks, choose_block, new_blocks, survey
 from gamete.problems.tours.eax.child import (
@@ -24,7 +25,6 @@ from gamete.problems.tours.eax.cycles import Cycles, CycleScratch, new_cycles, t
 from gamete.problems.tours.eax.entropy import EdgeCounts, entropy_lost
 from gamete.problems.tours.eax.members import BLOCKS, CONVERGED, Convergence, MemberTours
 from gamete.problems.tours.eax.pieces import Pieces, new_pieces
-from gamete.problems.tours.eax.threads import claim_row
 from gamete.problems.tours.graph import Network, write_order
 from gamete.problems.tours.neighbours import Neighbours
 

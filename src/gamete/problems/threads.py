@@ -56,7 +56,7 @@ class ThreadPool:
 
     def __init__(self, control: Control, size: int) -> None:
         self._control, self.tickets = control, np.zeros(1, np.int64)
-        self._pool = ThreadPoolExecutor(size, "gamete-tours")
+        self._pool = ThreadPoolExecutor(size, "gamete-search")
 
     def run(self, steps: Sequence[Step]) -> None:
         self.tickets[0] = 0

@@ -1,0 +1,1 @@
+"""Symbolic regression: finding a formula for a table of measurements."""
