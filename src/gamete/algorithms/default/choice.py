@@ -4,6 +4,7 @@ from gamete.algorithms.default.discrete import for_combinatorial, for_discrete, 
 from gamete.algorithms.default.first_evaluations import led_by_models
 from gamete.algorithms.default.numbers import for_numbers
 from gamete.algorithms.default.objectives import for_several_objectives
+from gamete.algorithms.default.programs import for_programs, has_programs
 from gamete.algorithms.default.residuals import for_residuals
 from gamete.algorithms.default.variety import for_archive
 from gamete.algorithms.default.weights import for_weights
@@ -26,6 +27,8 @@ def default_algorithm(task: Task, horizon: float, generational: bool) -> Algorit
 def _without_models(task: Task, horizon: float, generational: bool) -> Algorithm:
     if task.goals.count > 1:
         return for_several_objectives(task, horizon)
+    if has_programs(task.layout):
+        return for_programs(task, horizon)
     if is_combinatorial(task.layout):
         return for_combinatorial(task, horizon)
     if any(part.space.scale for part in task.layout.parts):

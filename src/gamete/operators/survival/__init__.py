@@ -2,8 +2,9 @@
 
 from gamete.operators.families import register_family
 from gamete.operators.survival.generational import Generational
+from gamete.operators.survival.parsimonious import Parsimonious
 from gamete.operators.survival.pooled import Comma, Plus
 from gamete.operators.survival.steady_state import SteadyState
 
-__all__ = ["Comma", "Generational", "Plus", "SteadyState"]
+__all__ = ["Comma", "Generational", "Parsimonious", "Plus", "SteadyState"]
 register_family("survival", globals())

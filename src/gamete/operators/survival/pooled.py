@@ -70,7 +70,7 @@ class Plus(_Pooled):
         if breeding.offspring == 1:
             return [_seat_one.bind(breeding.cost[: breeding.size + 1], moves)]
         rows = np.zeros(breeding.size + breeding.offspring, np.int64)
-        return [_seat_best.bind(breeding.cost, breeding.size, rows, moves)]
+        return [seat_best.bind(breeding.cost, breeding.size, rows, moves)]
 
 
 @step
@@ -80,7 +80,7 @@ def _seat_one(cost: Floats, moves: Moves) -> None:
 
 
 @step
-def _seat_best(cost: Floats, size: int, rows: Ints, moves: Moves) -> None:
+def seat_best(cost: Floats, size: int, rows: Ints, moves: Moves) -> None:
     for row in range(len(rows)):
         rows[row] = row
     gather_best(cost, rows, size)
