@@ -18,6 +18,7 @@ from gamete.jit.records import Record, record
 from gamete.spaces.box import Box
 
 WIDEST = 0.17  # The standard deviation of a search over the whole box.
+_GROWTH = 1.5  # Of the population, from one run to the next.
 _WIDENING = 2  # Of the spread around a guess, from one run to the next.
 #: A fitness that is called more often than this must be cheaper than the model.
 _MODEL_EVALUATIONS = 30_000
@@ -58,7 +59,7 @@ class Runs(Record):
 
 
 class RestartedCMAES:
-    """Runs of CMA-ES with a model, each with twice the population of the last.
+    """Runs of CMA-ES with a model, each with a larger population than the last.
 
     The first starts at the centre of the box, or at the best guess or result from outside. Later
     ones start further and further from the best point.
@@ -135,14 +136,14 @@ class RestartedCMAES:
         anywhere = 0.2 + 0.6 * self._generators.for_row(0).random(len(best))
         self._begin(best + (anywhere - best) * spread / WIDEST / 2, spread, earlier)
 
-    def _begin(self, point: Floats, spread: Floats, doublings: int) -> None:
+    def _begin(self, point: Floats, spread: Floats, earlier_runs: int) -> None:
         runs, cma, standing = self._runs, self._cma, self._shared.standing
         runs.begun, runs.evaluations, runs.outside, runs.is_overtaken = runs.begun + 1, 0, 0, 0
         horizon = self._counters.horizon_evaluations
         share = min(1, max(_MODEL_EVALUATIONS / horizon, 0.15)) if horizon < math.inf else 1
         uses_model = standing.evaluations < share * _MODEL_EVALUATIONS
-        size = min(cma.first_size * 2**doublings, cma.largest)
-        cma.begin(point, spread, size, standing.cost if doublings else math.inf, uses_model)
+        size = min(int(cma.first_size * _GROWTH**earlier_runs), cma.largest)
+        cma.begin(point, spread, size, standing.cost if earlier_runs else math.inf, uses_model)
 
 
 class InnerAlgorithm:

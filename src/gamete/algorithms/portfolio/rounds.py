@@ -23,10 +23,7 @@ from gamete.jit.arrays import Floats, Words
 from gamete.jit.records import Record, record
 from gamete.spaces.box import Box
 
-#: Each method's weight while it gains nothing. A descent under constraints is owed more, since
-#: its steps lie outside them until it has converged.
-_WEIGHTS, _CONSTRAINED_WEIGHTS = (0.5, 0.04, 0.04), (0.5, 1.0, 0.0)
-_DESCENT_WAITS = 0.3  # What it first owes, in evaluations an axis.
+_DESCENT_WAITS = 0.3  # What the descents first owe, in evaluations an axis.
 _NOBODY = -1
 
 
@@ -40,6 +37,14 @@ class Round(Record):
     missing: int
     overtaken: int  # Results that have come back while the round waited.
     guesses: int  # Initial solutions that are yet to be offered.
+
+
+def _least_weights(task: Task, axes: int) -> tuple[float, float, float]:
+    """Each method's weight while it gains nothing."""
+    if task.goals.constraints:  # A descent's steps lie outside them until it has converged.
+        return 0.5, 1.0, 0.0
+    # The more axes there are, the less of a quadratic the explorer's model can hold.
+    return 2.0, 0.06 * max(1, (axes / 15) ** 2), 0.06
 
 
 class Rounds:
@@ -57,7 +62,7 @@ class Rounds:
         descents = Descents(task, context.within("descents"), box, shared, explorer)
         sweeps = AxisSweeps(task, context.within("coordinates"), box, shared)
         self._local: dict[int, LocalMethod] = {DESCENT: descents, COORDINATES: sweeps}
-        weights = _CONSTRAINED_WEIGHTS if task.goals.constraints else _WEIGHTS
+        weights = _least_weights(task, len(box.columns))
         debts = 0, _DESCENT_WAITS * len(box.columns), 0
         self._scheduler = Scheduler(context.within("scheduler"), weights, debts)
 
