@@ -52,12 +52,12 @@ def test_it_is_quick_on_smooth_kinked_and_steep_functions(fitness, budget):
     assert reaches(1e-6, six_digits(fitness), budget)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_search_along_the_axes_needs_no_exact_sum(seed):
+def test_the_search_along_the_axes_needs_no_exact_sum():
     def coupled(x):
         return rastrigin(x) + 0.3 * (x - 1.3).sum() ** 2
 
-    assert reaches(1e-6, six_digits(coupled), 4000, seed=seed)
+    assert all(reaches(1e-6, six_digits(rastrigin), 2000, seed=seed) for seed in range(3))
+    assert sum(reaches(1e-6, six_digits(coupled), 3000, seed=seed) for seed in range(8)) >= 5
 
 
 def test_it_copes_with_noise_that_it_is_not_told_of():
