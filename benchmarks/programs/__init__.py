@@ -1,0 +1,1 @@
+"""Genetic programming beside DEAP, on the problems of its examples."""
