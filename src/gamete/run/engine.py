@@ -58,9 +58,7 @@ class Engine:
             self.measures = Measures(context.within("measures"), layout, goals)
             task = replace(task, measures=self.measures.of, descriptor_reader=self.measures.reader)
         self.task = task
-        algorithm = settings.algorithm or default_algorithm(
-            task, counters.horizon_evaluations, settings.counts_generations
-        )
+        algorithm = settings.algorithm or default_algorithm(task, counters.horizon_evaluations)
         start = start_noisy if task.noisy else start_search
         search = self.search = start(algorithm, task, context.within("algorithm"))
         settings.limits.idle_rows = IDLE_ROWS // search.effort

@@ -85,7 +85,6 @@ class Settings:
         self.goals = Goals(objectives, given.get("constraints"), *further)
         self.limits: Limits = new_limits(self.goals.signs[0], *map(given.get, stops))
         self.has_patience = "patience" in given
-        self.counts_generations = self.has_patience or "max_generations" in given
         self.horizon: int | None = checked("horizon", None, checks.whole, 1)
         self.concurrency: int = checked("concurrency", 1, checks.whole, 1, MAX_CONCURRENCY)
         self.seed: int = checked("seed", secrets.randbits(32), checks.whole, 0, 2**128)

@@ -116,4 +116,4 @@ class _Tuner:
         budget = context.counters.horizon_evaluations
         if can_screen(task.layout):
             return screened_ga(task, budget).start(task, context)
-        return default_algorithm(task, budget, generational=False).start(task, context)
+        return default_algorithm(task, budget).start(task, context)

@@ -11,20 +11,16 @@ from gamete.algorithms.default.weights import for_weights
 from gamete.algorithms.protocol.search import Algorithm, Task
 
 
-def default_algorithm(task: Task, horizon: float, generational: bool) -> Algorithm:
-    """Choose from the space, the goals, the horizon in evaluations, and the concurrency.
-
-    Args:
-        generational: The run counts generations, so each must be a whole population.
-    """
+def default_algorithm(task: Task, horizon: float) -> Algorithm:
+    """Choose from the space, the goals, the horizon in evaluations, and the concurrency."""
     if task.goals.bins:
         return for_archive(task, horizon)
     if task.goals.count == 1 and (chosen := for_residuals(task) or for_weights(task, horizon)):
         return chosen
-    return led_by_models(task, horizon, _without_models(task, horizon, generational))
+    return led_by_models(task, horizon, _without_models(task, horizon))
 
 
-def _without_models(task: Task, horizon: float, generational: bool) -> Algorithm:
+def _without_models(task: Task, horizon: float) -> Algorithm:
     if task.goals.count > 1:
         return for_several_objectives(task, horizon)
     if has_programs(task.layout):
