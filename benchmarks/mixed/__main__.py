@@ -1,4 +1,4 @@
-"""Print three tables: ranks at 200 and 1,000 evaluations, ranks at 50, and rounds in parallel.
+"""Print the ranks at some budgets, and with --rounds the rounds that 16 workers need.
 
 Run `python -m benchmarks.mixed --peers-cache peers.json` from the repository's root.
 """
@@ -14,13 +14,13 @@ import numpy as np
 from benchmarks.mixed.design_tasks import DESIGN_TASKS
 from benchmarks.mixed.peers import PEERS
 from benchmarks.mixed.problem import Problem, Trace, standing_at, time_to
-from benchmarks.mixed.traces import LONGEST, PeerTraces
+from benchmarks.mixed.traces import PeerTraces
 from benchmarks.mixed.tuned import TUNED
 from benchmarks.mixed.tuning_tasks import TUNING_TASKS
 from benchmarks.mixed.with_gamete import alone, together
 
 GROUPS = {"held-out": [*TUNING_TASKS, *DESIGN_TASKS], "tuned": TUNED}
-SHORTEST, MIDDLE, WORKERS = 50, 200, 16
+MIDDLE, WORKERS = 200, 16
 
 
 class Contest:
@@ -79,20 +79,21 @@ def main() -> None:
     parser.add_argument("--peers-cache", type=Path, help="a file that keeps the peers' traces")
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--only", choices=GROUPS, help="one group of problems")
+    parser.add_argument("--budgets", type=int, nargs="+", default=[50, 300])
+    parser.add_argument("--rounds", action="store_true")
     options = parser.parse_args()
     warnings.simplefilter("ignore")  # A short run may well end with nothing feasible.
-    contest = Contest(options.seeds, PeerTraces(options.peers_cache))
+    contest = Contest(options.seeds, PeerTraces(options.peers_cache, max(options.budgets)))
     groups, names = [options.only] if options.only else list(GROUPS), ["Gamete", *PEERS]
-    for budgets in (MIDDLE, LONGEST), (SHORTEST,):
-        print_table(
-            f"Mean rank at {' and '.join(map(str, budgets))} evaluations (1 is best)",
-            [f"{name}, {budget}" for budget in budgets for name in names],
-            groups,
-            lambda problem, budgets=budgets: [
-                r for b in budgets for r in contest.ranks(problem, b)
-            ],
-            np.mean,
-        )
+    print_table(
+        "Mean rank (1 is best)",
+        [f"{name}, {budget}" for budget in options.budgets for name in names],
+        groups,
+        lambda problem: [r for budget in options.budgets for r in contest.ranks(problem, budget)],
+        np.mean,
+    )
+    if not options.rounds:
+        return
     title = f"Rounds to the median result of one worker in {MIDDLE} evaluations"
     columns = ["1 worker", f"{WORKERS} workers", "Ratio", "Share of places used"]
     print_table(title, columns, groups, contest.rounds, np.median)

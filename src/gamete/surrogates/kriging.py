@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gamete.core import vector_math
+from gamete.core.dot import dot
 from gamete.core.population import copy_row
 from gamete.core.ranking import sort_rows
 from gamete.core.state import Context
@@ -120,7 +121,7 @@ def predict(model: Kriging, point: Floats, out: Floats) -> None:
     _covariances(model, _locate(model, point), covariances)
     for output in range(len(model.weights)):
         weights = model.weights[output]
-        out[output] = weights[-1] + _dot(weights, covariances, model.fit.fitted)
+        out[output] = weights[-1] + dot(weights, covariances, model.fit.fitted)
 
 
 @inline
@@ -135,22 +136,14 @@ def unwarp(fit: Fit, warped: float) -> float:
     return fit.low + fit.bend * (math.expm1(min(warped, 300.0)) if warped > 0 else warped)
 
 
-@arithmetic
-def _dot(a: Floats, b: Floats, count: int) -> float:
-    total = 0.0
-    for index in range(count):
-        total += a[index] * b[index]
-    return total
-
-
 @routine
 def _locate(model: Kriging, point: Floats) -> float:
     """Put a point's coordinates in `z`, and give |z|²."""
     z, metric, shrink = model.z, model.metric, 1 / model.fit.radius
     for axis in range(len(z)):
         offset = (point[axis] - model.centre[axis]) * shrink
-        z[axis] = (offset - _dot(metric[axis], z, axis)) / metric[axis, axis]
-    return _dot(z, z, len(z))
+        z[axis] = (offset - dot(metric[axis], z, axis)) / metric[axis, axis]
+    return dot(z, z, len(z))
 
 
 @arithmetic
@@ -179,7 +172,7 @@ def _solve_lower(model: Kriging, vector: Floats) -> None:
     first = 0
     for row in range(model.fit.fitted):
         entries = model.factor[first:]
-        vector[row] = (vector[row] - _dot(entries, vector, row)) / entries[row]
+        vector[row] = (vector[row] - dot(entries, vector, row)) / entries[row]
         first += row + 1
 
 
@@ -194,7 +187,7 @@ def _extend_factor(model: Kriging, row: int) -> None:
             return
     _solve_lower(model, entries)
     variance = _kernel(square, square, square)
-    pivot = variance * (1 + 1e-8) - _dot(entries, entries, place)
+    pivot = variance * (1 + 1e-8) - dot(entries, entries, place)
     if not 1e-9 * variance < pivot < math.inf:
         return
     entries[place], model.coordinates[-1, place] = math.sqrt(pivot), square
@@ -236,7 +229,7 @@ def _choose_warp(model: Kriging) -> None:
     for option, bend in enumerate((1e6 * whole, 6 * quarter, quarter)):
         fit.bend = bend
         _whiten_values(model, 0)
-        misfit = math.log(_dot(model.weights[0], model.weights[0], fit.count) + 1e-300) / 2
+        misfit = math.log(dot(model.weights[0], model.weights[0], fit.count) + 1e-300) / 2
         misfit += math.log(bend) + (0.2 if option else 0.0)
         for row in range(fit.count):  # The warp's Jacobian.
             misfit += warp(fit, values[row]) / fit.count

@@ -14,7 +14,7 @@ from gamete.algorithms.cma.tiles import TILE, combine
 from gamete.core.random import Stream
 from gamete.core.state import Context
 from gamete.jit.arrays import Floats, Ints, aligned_zeros
-from gamete.jit.kernels import arithmetic, routine
+from gamete.jit.kernels import routine
 from gamete.jit.records import Record, record
 from gamete.operators.support.normal import normal
 from gamete.spaces.box import Box
@@ -139,14 +139,6 @@ def set_rates(state: Distribution, haste: float) -> None:
     strategy.c_1, strategy.c_mu, strategy.mu_eff = c_1, c_mu, mu_eff
     strategy.c_sigma = (mu_eff + 2) / (axes + mu_eff + 3)
     strategy.c_c = (4 + mu_eff / axes) / (axes + 4 + 2 * mu_eff / axes)  # (56)
-
-
-@arithmetic
-def dot(a: Floats, b: Floats, count: int) -> float:
-    total = 0.0
-    for index in range(count):
-        total += a[index] * b[index]
-    return total
 
 
 @routine

@@ -2,8 +2,9 @@
 
 import math
 
-from gamete.algorithms.cma.distribution import Distribution, dot
+from gamete.algorithms.cma.distribution import Distribution
 from gamete.algorithms.cma.tiles import TILE, combine
+from gamete.core.dot import dot
 from gamete.core.feasibility import is_feasible
 from gamete.core.ranking import sort_rows
 from gamete.jit.arrays import Floats, Ints

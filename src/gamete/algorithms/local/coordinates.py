@@ -80,7 +80,9 @@ class CoordinateSearch:
         count, axes = self._sweep.trials, np.arange(len(self.point))
         if count < 3:
             end, middle = self._ends[count - 1], self._ends.mean(axis=0)
-            return np.where(self._places[0 if count == 1 else count - 1] == end, middle, end)
+            return np.asarray(
+                np.where(self._places[0 if count == 1 else count - 1] == end, middle, end)
+            )
         x, y = self._places[:count], self._heights[:count]
         wanted = _WORTHWHILE * np.median(y, axis=0) + 1e-300
         widths = np.diff(x, axis=0)
