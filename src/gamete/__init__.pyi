@@ -11,6 +11,7 @@ from .algorithms.gauss_newton.algorithm import GaussNewton as GaussNewton
 from .algorithms.gradient_es.algorithm import GradientES as GradientES
 from .algorithms.linkage.algorithm import LinkageGA as LinkageGA
 from .algorithms.optima.hill_valley import HillValley as HillValley
+from .algorithms.pareto.moead import MOEAD as MOEAD
 from .algorithms.pareto.nsga2 import NSGA2 as NSGA2
 from .algorithms.pareto.nsga3 import NSGA3 as NSGA3
 from .algorithms.pareto.smsemoa import SMSEMOA as SMSEMOA

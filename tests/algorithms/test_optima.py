@@ -139,6 +139,13 @@ def test_top_apart_gives_the_optima_that_an_ordinary_run_found(stored, tmp_path)
     assert_one_at_each((gm.load(path) if stored else r).top(4, apart=0.1), HIMMELBLAU, 0.2)
 
 
+def test_infinite_bounds():
+    space = gm.Real(-math.inf, math.inf, 2)
+    r = gm.minimize(himmelblau, space, initial=[(1, 1)], optima=True, seed=1)
+    assert_one_at_each(r.optima, HIMMELBLAU)
+    assert_one_at_each(r.top(4, apart=0.002), HIMMELBLAU)
+
+
 def test_top_apart_is_greedy_over_all_feasible_evaluations():
     seen, weights = [], np.arange(1, 13) ** 1.5
     r = gm.maximize(

@@ -5,10 +5,12 @@ from functools import partial
 import numpy as np
 
 from gamete.algorithms.pareto.fronts import in_python
+from gamete.algorithms.pareto.least_contributors import least_contributors
 from gamete.algorithms.pareto.sorting_ga import SortingGA, Spreader
-from gamete.core.pareto import contributions
 from gamete.core.state import Context
 from gamete.jit.arrays import Floats, Ints
+
+_CORNER = 2.0  # In ranges of the front: far enough out to keep its ends.
 
 
 class SMSEMOA(SortingGA):
@@ -34,10 +36,6 @@ def _by_hypervolume(population: int, points: Floats, fronts: Ints) -> Floats:
     rows = np.flatnonzero(fronts == last)
     shares = points[rows] - points[rows].min(axis=0)
     shares /= shares.max(axis=0) + 5e-324
-    reference = np.full(points.shape[1], 2.0)  # Far enough out to keep the ends.
-    for _ in range(np.count_nonzero(fronts <= last) - population):
-        least = contributions(shares, reference).argmin()
-        cost[rows[least]] += 0.5
-        rows[least], shares[least] = rows[-1], shares[-1]
-        rows, shares = rows[:-1], shares[:-1]
+    if surplus := int(np.count_nonzero(fronts <= last)) - population:
+        cost[rows[least_contributors(shares, _CORNER, surplus)]] += 0.5
     return cost

@@ -2,6 +2,7 @@
 
 from gamete.operators.families import register_family
 from gamete.operators.selection.lexicase import Lexicase
+from gamete.operators.selection.niching import Clearing, Sharing
 from gamete.operators.selection.proportional import (
     Boltzmann,
     Proportional,
@@ -10,16 +11,20 @@ from gamete.operators.selection.proportional import (
 )
 from gamete.operators.selection.ranked import Rank, Truncation
 from gamete.operators.selection.samplers import spin, sus
+from gamete.operators.selection.shuffled import Shuffled
 from gamete.operators.selection.tournament import Random, Tournament
 from gamete.operators.selection.weighted import Weighted
 
 __all__ = [
     "Boltzmann",
+    "Clearing",
     "Lexicase",
     "Proportional",
     "Random",
     "RangeScaling",
     "Rank",
+    "Sharing",
+    "Shuffled",
     "SigmaScaling",
     "Tournament",
     "Truncation",

@@ -33,6 +33,8 @@ def best_apart(
 ) -> Valued:
     """The best, then the best that is at least `apart` from it, and so on."""
     genes, values = map(np.concatenate, zip(*groups, strict=True))
+    if any(part.space.scale and part.space.scale.unbounded for part in layout.parts):
+        layout = layout.around(genes[:1])  # Any difference is no share of an infinite range.
     left, chosen = np.argsort(goals.signs[0] * values, kind="stable"), list[int]()
     while len(left) and len(chosen) < count:
         chosen.append(left[0])
