@@ -8,7 +8,7 @@ import types
 import pytest
 
 import gamete as gm
-from gamete.run.store import edits
+from gamete.run.store.edits import check as edits
 from tests.store import released
 
 HEADER = """
@@ -184,7 +184,7 @@ def test_a_timed_notebook_cell_is_the_same_code(load, run):
 
 def test_another_python_compares_the_source(load, run, monkeypatch):
     run(load(EDITS["code"]))
-    monkeypatch.setattr("gamete.run.store.reach.code_text", lambda code: "other bytecode")
+    monkeypatch.setattr("gamete.run.store.edits.reach.code_text", lambda code: "other bytecode")
     with pytest.raises(gm.StoreError, match="has changed"):
         run(load(EDITS["code"], 4))
     assert run(load(EDITS["code"]), max_evals=8).evaluations == 8

@@ -1,6 +1,6 @@
 """Which code is the user's own."""
 
-from gamete.run.store.ownership import is_own
+from gamete.run.store.edits.ownership import is_own
 
 
 def test_a_library_that_was_installed_to_a_target_folder_is_not_the_users(tmp_path):

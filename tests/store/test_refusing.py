@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 import gamete as gm
-from gamete.run.store import database, saving
-from gamete.run.store.arrays import PagedArrays
+from gamete.run.store import saving
+from gamete.run.store.file import database
+from gamete.run.store.file.arrays import PagedArrays
 from tests.support.fitness import assert_same_run, sphere, weighted
 
 CALL = {"fitness": sphere, "space": gm.Real(-5, 5, shape=4), "objectives": {"value": "min"}}

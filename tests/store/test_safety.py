@@ -13,7 +13,8 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 import gamete as gm
-from gamete.run.store import database, journal, lock
+from gamete.run.store import journal
+from gamete.run.store.file import database, lock
 from tests.store import released
 from tests.support.fitness import assert_same_run, sphere
 
@@ -190,7 +191,7 @@ def test_a_silent_owner_loses_the_store_and_can_write_no_more(
 def test_the_lock_outlives_a_backup_and_not_its_owner(path, monkeypatch):
     monkeypatch.setattr(lock, "SILENT_SECONDS", 999)
     holding = (
-        "import pathlib, sys; from gamete.run.store.lock import locked\n"
+        "import pathlib, sys; from gamete.run.store.file.lock import locked\n"
         "with locked(pathlib.Path(sys.argv[1]), brief=False):\n"
         " open(sys.argv[1] + '-lock').close(); print(flush=True); input()"
     )

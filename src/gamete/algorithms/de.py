@@ -60,7 +60,7 @@ class DE:
         )
         last = min(size, max(_SMALLEST, task.concurrency)) if self.shrink else size
         members = Members(
-            context.record("counts", Counts(size=size, first=size, last=last)),
+            context.record("counts", MemberCounts(size=size, first=size, last=last)),
             context.array("genes", rows.genes.shape, np.uint64),
             context.array("scores", (2 * size, rows.scores.shape[1])),
             context.array("points", (3 * size, axes)),
@@ -91,7 +91,7 @@ class DE:
 
 
 @record
-class Counts(Record):
+class MemberCounts(Record):
     size: int  # The members are order[:size]. Dropped ones keep their rows, scored NaN.
     first: int
     last: int
@@ -102,7 +102,7 @@ class Counts(Record):
 class Members(NamedTuple):
     """The members. After their scores come the trials', and after their points the archive."""
 
-    counts: Counts
+    counts: MemberCounts
     genes: Words
     scores: Floats
     points: Floats

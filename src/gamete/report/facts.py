@@ -29,14 +29,14 @@ _REASONS = {
 _SHADES, _IDLE = 9, {"0", "None", "off", "-", ""}
 
 
-class Grid(NamedTuple):
+class SolutionGrid(NamedTuple):
     """Each cell has its text and the number of its colour, or 0 for none."""
 
     width: int
     rows: list[list[tuple[str, int]]]
 
 
-Rows = list[tuple[str, str | Grid]]
+Rows = list[tuple[str, str | SolutionGrid]]
 
 
 def answer(result: Result) -> dict[str, Any]:
@@ -71,12 +71,12 @@ def _constraints(result: Result, outputs: dict[str, Any]) -> list[tuple[str, str
     return rows
 
 
-def _whole(result: Result, solution: Any) -> str | Grid:
+def _whole(result: Result, solution: Any) -> str | SolutionGrid:
     tour, limit = tour_of(result), 10 * _LETTERS
     return clip(tour.describe(solution), limit) if tour else _grid_or_text(solution, limit)
 
 
-def _grid_or_text(value: Any, limit: int) -> str | Grid:
+def _grid_or_text(value: Any, limit: int) -> str | SolutionGrid:
     """A grid for a table or a list of lists, such as a roster or the routes of vans."""
     is_table = isinstance(value, np.ndarray) and value.ndim == 2
     is_lists = isinstance(value, list) and value and all(isinstance(row, list) for row in value)
@@ -87,7 +87,7 @@ def _grid_or_text(value: Any, limit: int) -> str | Grid:
     shades = {cell: at for at, cell in enumerate(kinds, start=not _IDLE & {*kinds})}
     shades = shades if len(kinds) < _SHADES else {}
     rows = [[(cell, shades.get(cell, 0)) for cell in row] for row in cells]
-    return Grid(max(map(len, rows)), rows)
+    return SolutionGrid(max(map(len, rows)), rows)
 
 
 def about(result: Result | None, store: Contents | None) -> dict[str, Any]:

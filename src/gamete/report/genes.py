@@ -26,7 +26,7 @@ SHOWN = 12
 _POINTS, _WORDS, _OPTIONS_NAMED = 2000, 2**22, 15
 
 
-class Gene(NamedTuple):
+class PlottedGene(NamedTuple):
     """One item of one part of the space."""
 
     name: str
@@ -34,7 +34,7 @@ class Gene(NamedTuple):
     item: int
 
 
-def first_genes(layout: Layout, *, orders: bool) -> list[Gene]:
+def first_genes(layout: Layout, *, orders: bool) -> list[PlottedGene]:
     """The first few of each part, so that a long array does not crowd out the other genes.
 
     One place of an order says little, so those come only if asked for.
@@ -50,7 +50,7 @@ def first_genes(layout: Layout, *, orders: bool) -> list[Gene]:
     for number, item in sorted(islice(in_turn, SHOWN)):
         name, shape = layout.parts[number].name or "x", layout.parts[number].space.shape
         index = f"[{','.join(map(str, np.unravel_index(item, shape)))}]" if shape else ""
-        genes.append(Gene(name + index, number, item))
+        genes.append(PlottedGene(name + index, number, item))
     return genes
 
 
@@ -60,7 +60,7 @@ def _has_own_values(space: Space) -> bool:
     return bool(space.scale or space.alleles() or space.gene_bits < 64 or is_list)
 
 
-def most_important(layout: Layout, shares: dict[str, float]) -> list[Gene]:
+def most_important(layout: Layout, shares: dict[str, float]) -> list[PlottedGene]:
     genes = []
     for name in islice(shares, SHOWN):
         with suppress(ValueError):  # It names a whole part.
@@ -68,15 +68,15 @@ def most_important(layout: Layout, shares: dict[str, float]) -> list[Gene]:
     return [gene for gene in genes if _has_own_values(layout.parts[gene.part].space)]
 
 
-def named_gene(layout: Layout, name: str) -> Gene:
+def named_gene(layout: Layout, name: str) -> PlottedGene:
     for number, part in enumerate(layout.parts):
         stem, shape = part.name or "x", part.space.shape
         if name == stem and not shape:
-            return Gene(name, number, 0)
+            return PlottedGene(name, number, 0)
         if match := re.fullmatch(re.escape(stem) + r"\[(\d+(, ?\d+)*)\]", str(name)):
             at = tuple(map(int, match[1].split(",")))
             if len(at) == len(shape) and all(map(int.__lt__, at, shape)):
-                return Gene(name, number, int(np.ravel_multi_index(at, shape)))
+                return PlottedGene(name, number, int(np.ravel_multi_index(at, shape)))
     some = [gene.name for gene in first_genes(layout, orders=True)]
     raise ValueError(f"genes must have names such as {checks.shown(some)}, not {name!r}")
 
@@ -104,7 +104,7 @@ class GeneScatter:
         self._is_best = np.arange(len(self._values)) >= len(genes)
         self._is_best[len(genes) + 1 :] = count > 1
 
-    def draw(self, gene: Gene, ax: Axes) -> Axes:
+    def draw(self, gene: PlottedGene, ax: Axes) -> Axes:
         space, buffer = self._layout.parts[gene.part].space, self._decoder.buffers[gene.part]
         x = canvas.finite(buffer.reshape(len(buffer), -1)[:, gene.item].astype(np.float64))
         applies, lengths = self._decoder.active[:, gene.part], space.lengths(buffer)

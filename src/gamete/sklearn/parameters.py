@@ -17,7 +17,7 @@ _TAIL = 1e-3  # The share of a distribution that is left out at an end without a
 _DRAWN_NUMBERS, _DRAWN_OPTIONS = 1000, 100
 
 
-class Parameters:
+class EstimatorParameters:
     """The space of an estimator's parameters.
 
     A distribution is searched through its quantiles, or if it has only `rvs`, among its draws.

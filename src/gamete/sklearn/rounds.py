@@ -22,7 +22,7 @@ class SameFolds:
         return self._folds
 
 
-class Rounds:
+class FittedCandidates:
     """Every candidate so far, with its fits.
 
     scikit-learn raises if all the fits of one call fail. Here that is only a few bad candidates, so

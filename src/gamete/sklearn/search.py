@@ -14,8 +14,8 @@ from gamete.algorithms.protocol.search import Algorithm, Search, Task
 from gamete.core import checks
 from gamete.core.state import Context
 from gamete.run.ask_tell.study import Study
-from gamete.sklearn.parameters import Parameters
-from gamete.sklearn.rounds import Rounds
+from gamete.sklearn.parameters import EstimatorParameters
+from gamete.sklearn.rounds import FittedCandidates
 from gamete.surrogates.features import can_screen
 
 
@@ -70,8 +70,8 @@ class GeneticSearchCV(BaseSearchCV):  # type: ignore[misc]
         )
 
     def _run_search(self, evaluate_candidates: Callable[..., dict[str, Any]]) -> None:
-        seed, rounds = self._seed(), Rounds(evaluate_candidates, self)
-        parameters = Parameters(self.param_distributions, seed)
+        seed, rounds = self._seed(), FittedCandidates(evaluate_candidates, self)
+        parameters = EstimatorParameters(self.param_distributions, seed)
         left, size = checks.whole("n_iter", self.n_iter, 1), self.concurrency
         study = Study(
             parameters.space,

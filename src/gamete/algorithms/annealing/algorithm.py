@@ -9,7 +9,7 @@ import numpy as np
 from gamete.algorithms.annealing.chain import (
     PASSED,
     VERSION,
-    Best,
+    BestFeasible,
     Chain,
     ChainState,
     adopt,
@@ -20,7 +20,7 @@ from gamete.algorithms.annealing.cooling import Cooling
 from gamete.algorithms.annealing.cycles import (
     GENERATION_SIZE,
     MOST_SPECULATIVE,
-    Cycle,
+    CoolingCycle,
     Fixed,
     retune,
     when_due,
@@ -109,11 +109,11 @@ class Annealing:
             fill, review = learned_moves(layout, context.within("moves"), rows, chain, cooling)
             propose = [fill]
         penalties = new_penalties(context, outputs, 0.0 if _is_auto(self.penalty) else self.penalty)
-        best = Best(
+        best = BestFeasible(
             context.array("best", layout.words, np.uint64), context.array("best_scores", outputs)
         )
         fixed = Fixed(layout.size, task.concurrency, capacity, *self._temperatures())
-        cycle, pace = context.record("cycle", Cycle()), context.record("pace", Pace())
+        cycle, pace = context.record("cycle", CoolingCycle()), context.record("pace", Pace())
         tuned = cycle, pace, fixed, cooling, penalties, chain, best
         tuning = Program([retune.bind(batch, context.counters, *tuned)])
         tune = when_due.bind(cycle, state, handle_of(tuning))

@@ -45,7 +45,7 @@ class Chain(NamedTuple):
     tags: Floats
 
 
-class Best(NamedTuple):
+class BestFeasible(NamedTuple):
     """The best feasible solution so far."""
 
     genes: Words
@@ -97,7 +97,7 @@ def choose(batch: Batch, key: int, chain: Chain, cooling: Cooling, penalties: Fl
 
 
 @step
-def adopt(batch: Batch, chain: Chain, best: Best, moves: Moves, move_rest: Any) -> None:
+def adopt(batch: Batch, chain: Chain, best: BestFeasible, moves: Moves, move_rest: Any) -> None:
     """Make the chosen candidate current. `move_rest` copies the columns that operators added."""
     state, genes, scores = chain.state, chain.genes, chain.scores
     for row in range(1, 1 + batch.size):

@@ -7,7 +7,7 @@ run so far.
 import math
 from typing import Any, NamedTuple
 
-from gamete.algorithms.annealing.chain import Best, Chain, ChainState, become
+from gamete.algorithms.annealing.chain import BestFeasible, Chain, ChainState, become
 from gamete.algorithms.annealing.cooling import Cooling, steer
 from gamete.algorithms.annealing.penalties import adapt, energy
 from gamete.algorithms.protocol.horizon import Pace, evaluations_left
@@ -33,7 +33,7 @@ MOST_SPECULATIVE = 16
 
 
 @record
-class Cycle(Record):
+class CoolingCycle(Record):
     restarts: int  # The cycles that have ended.
     began: int  # The run's evaluations at its start.
     length: float  # In evaluations. 0 before the first.
@@ -57,13 +57,13 @@ class Fixed(NamedTuple):
 
 
 @step
-def when_due(cycle: Cycle, state: ChainState, program: Any) -> None:
+def when_due(cycle: CoolingCycle, state: ChainState, program: Any) -> None:
     if state.judged >= cycle.due:
         execute(program)
 
 
 @inline
-def _advance(cycle: Cycle, evaluations: int, left: float, fixed: Fixed) -> float:
+def _advance(cycle: CoolingCycle, evaluations: int, left: float, fixed: Fixed) -> float:
     """Begin the next cycle if this one is over. Gives the share of it that has passed."""
     if not cycle.length:
         cycle.length = _FIRST_SWEEPS * fixed.genes + 30
@@ -80,7 +80,7 @@ def _advance(cycle: Cycle, evaluations: int, left: float, fixed: Fixed) -> float
 
 
 @inline
-def _batch_size(cycle: Cycle, cooling: Cooling, fixed: Fixed) -> int:
+def _batch_size(cycle: CoolingCycle, cooling: Cooling, fixed: Fixed) -> int:
     """Candidates are changes of one solution, so they are few where many would pass."""
     passes = min(0.3 * math.sqrt(cycle.length / 20_000), 2.0)
     size = passes / (cycle.pass_rate + 1e-3) if cooling.rises else cycle.length / 5000
@@ -92,13 +92,13 @@ def _batch_size(cycle: Cycle, cooling: Cooling, fixed: Fixed) -> int:
 def retune(
     batch: Batch,
     counters: Counters,
-    cycle: Cycle,
+    cycle: CoolingCycle,
     pace: Pace,
     fixed: Fixed,
     cooling: Cooling,
     penalties: Floats,
     chain: Chain,
-    best: Best,
+    best: BestFeasible,
 ) -> None:
     """Set the temperature, the penalties and the effort for the next few candidates."""
     state, current = chain.state, chain.scores[0]

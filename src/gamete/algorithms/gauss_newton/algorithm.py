@@ -8,7 +8,7 @@ import numpy as np
 
 from gamete.algorithms.gauss_newton.descent import Descent
 from gamete.algorithms.gauss_newton.parameters import Parameters
-from gamete.algorithms.gauss_newton.starts import Best, Starts, promise
+from gamete.algorithms.gauss_newton.starts import BestFit, Starts, promise
 from gamete.algorithms.protocol.search import Phase, Search, Task
 from gamete.core.blas import on_one_thread
 from gamete.core.population import Population
@@ -58,7 +58,7 @@ class GaussNewton:
 
 
 @record
-class Round(Record):
+class AwaitedRound(Record):
     """The candidates that one descent waits for."""
 
     number: int
@@ -84,15 +84,15 @@ class _Slot:
 
     def __init__(self, task: Task, context: Context, parameters: Parameters) -> None:
         self.descent = Descent(task, context.within("descent"), parameters)
-        self.start = Best(task, context.within("start"))
-        self.round = context.record("round", Round())
+        self.start = BestFit(task, context.within("start"))
+        self.round = context.record("round", AwaitedRound())
 
 
 class _Fits:
     def __init__(self, task: Task, context: Context, parameters: Parameters) -> None:
         self._task, self._parameters, self._batch = task, parameters, context.batch
         self._generators, axes = Generators(context), len(parameters)
-        self.best, self._spare = (Best(task, context.within(name)) for name in ("best", "spare"))
+        self.best, self._spare = (BestFit(task, context.within(name)) for name in ("best", "spare"))
         self._starts = Starts(task, context, parameters, self.best)
         self._restarts = context.record("restarts", Restarts(favourite_merit=math.inf))
         self._favourite = context.array("favourite", task.layout.words, np.uint64)
@@ -163,7 +163,7 @@ class _Fits:
     def recommend(self) -> Words | None:
         return self._favourite if self._restarts.favourite_merit < math.inf else None
 
-    def _candidates_for_start(self, current: Round) -> Words:
+    def _candidates_for_start(self, current: AwaitedRound) -> Words:
         restarts, initial = self._restarts, self._task.initial
         restarts.count, current.is_thorough = restarts.count + 1, 1
         if restarts.count == 1 and len(initial):

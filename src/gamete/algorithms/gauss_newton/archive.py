@@ -7,7 +7,7 @@ from gamete.jit.arrays import Floats, Ints
 from gamete.jit.records import Count
 
 
-class Archive:
+class RecentPoints:
     """A ring of points and their outputs, and a last row for the descent's centre."""
 
     def __init__(self, context: Context, capacity: int, axes: int) -> None:

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from gamete.algorithms.gauss_newton.archive import Archive
+from gamete.algorithms.gauss_newton.archive import RecentPoints
 from gamete.algorithms.gauss_newton.model import Model
 from gamete.algorithms.gauss_newton.noise import Noise
 from gamete.algorithms.gauss_newton.parameters import Parameters
@@ -25,7 +25,7 @@ STEP, NOISE = -1, -2
 
 
 @record
-class Progress(Record):
+class DescentState(Record):
     rival: float
     is_thorough: int
     merit: float  # Of the centre, as the latest model has it.
@@ -48,11 +48,11 @@ class Descent:
 
     def __init__(self, task: Task, context: Context, parameters: Parameters) -> None:
         axes, self._parameters, self._is_noisy = len(parameters), parameters, task.noisy
-        self.progress = context.record("progress", Progress())
+        self.progress = context.record("progress", DescentState())
         self._noise = context.record("noise", Noise())
         self._start: Words = context.array("start", task.layout.words, np.uint64)
         self._window = axes + 4 + min(2 * axes, 100)
-        self._archive = Archive(context, self._window + axes + min(6 * axes, 100), axes)
+        self._archive = RecentPoints(context, self._window + axes + min(6 * axes, 100), axes)
         self._merit = Merit(task.goals.bounds, context.array("prices", len(task.goals.bounds)))
         self._residuals = slice(-len(task.goals.bounds) or None)
         self._probes = Probes(context, parameters)

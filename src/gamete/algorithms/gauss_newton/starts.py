@@ -14,7 +14,7 @@ from gamete.jit.arrays import Floats, Words
 _TRIES = 20
 
 
-class Best:
+class BestFit:
     """The best of some results, feasible ones first."""
 
     def __init__(self, task: Task, context: Context) -> None:
@@ -59,7 +59,7 @@ class Starts:
         effects: For each axis, how much the best fit owes to it.
     """
 
-    def __init__(self, task: Task, context: Context, parameters: Parameters, best: Best) -> None:
+    def __init__(self, task: Task, context: Context, parameters: Parameters, best: BestFit) -> None:
         self.effects: Floats = context.array("effects", len(parameters))
         self._task, self._parameters, self._best = task, parameters, best
 

@@ -9,7 +9,7 @@ import numpy as np
 from gamete.algorithms.gradient_es.coordinates import is_all_real, locate, new_coordinates, place
 from gamete.algorithms.gradient_es.samples import add_signs, sample
 from gamete.algorithms.gradient_es.stalling import Stalling
-from gamete.algorithms.gradient_es.strategy import NOISE, Strategy
+from gamete.algorithms.gradient_es.strategy import NOISE, GradientStrategy
 from gamete.algorithms.protocol.costs import single_cost
 from gamete.algorithms.protocol.search import Phase, Search, Task
 from gamete.core import checks
@@ -74,7 +74,7 @@ class _Generations:
     def __init__(self, task: Task, context: Context, size: int) -> None:
         self._task, self._generators = task, Generators(context)
         self._coordinates = new_coordinates(task)
-        self._strategy = Strategy(context, self._coordinates, self._start())
+        self._strategy = GradientStrategy(context, self._coordinates, self._start())
         self._offers = context.record("offers", Offers())
         self._stalling = context.record("stalling", Stalling())
         self._mean_scores = context.array("mean scores", (1, len(task.goals.names)))

@@ -31,7 +31,7 @@ _FIRST_SIGMA = 0.3
 
 
 @record
-class Steps(Record):
+class StepState(Record):
     generation: int
     sigma: float  # The radius of the samples.
     rate: float  # The length of a move.
@@ -40,7 +40,7 @@ class Steps(Record):
     noise: float
 
 
-class Strategy:
+class GradientStrategy:
     """The state of the search.
 
     Attributes:
@@ -59,7 +59,7 @@ class Strategy:
         self.downhill, self._momentum, self._drift, self._path = (
             context.array(name, len(start)) for name in ("downhill", "momentum", "drift", "path")
         )
-        self.steps = context.record("steps", Steps())
+        self.steps = context.record("steps", StepState())
         self._start[:] = start
         self._begin(start)
 

@@ -13,7 +13,7 @@ _MOST_AT_ONCE = 6
 
 
 @record
-class Progress(Record):
+class LineSearchState(Record):
     length: float
     slope: float
     shortest: float
@@ -30,7 +30,7 @@ class LineSearch:
         self._factors = 1.7 ** (ranks // 2 * (-1.0) ** (ranks + 1))
         if only_shorter:  # A longer step may have more merit, and leave the constraints far behind.
             self._factors = 0.6 ** (ranks - 1.0)
-        self._progress = context.record("progress", Progress())
+        self._progress = context.record("progress", LineSearchState())
         # Each row is a length, the change in merit, and the caller's numbers.
         self._tried = context.array("tried", (_MOST_ROUNDS * len(ranks), 2 + kept))
         self.width = len(ranks)

@@ -29,7 +29,7 @@ _SOFTNESS, _SOFTNESS_WITH_SHAPE = 0.02, 0.3
 
 
 @record
-class Descent(Record):
+class SQPState(Record):
     stage: int
     was_central: int
     steps: int
@@ -51,7 +51,7 @@ class SQP:
 
     def __init__(self, task: Task, context: Context, axes: int) -> None:
         self._window = max(5, axes // 2 + 1)  # Steps between two looks at the progress.
-        self._descent = context.record("descent", Descent())
+        self._descent = context.record("descent", SQPState())
         self.point, self._units, self._direction, self._step = (
             context.array(name, axes) for name in ("point", "units", "direction", "step")
         )

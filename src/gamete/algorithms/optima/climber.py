@@ -13,7 +13,7 @@ CLIMBING, DOUBTFUL, FINISHED = range(3)
 
 
 @record
-class Progress(Record):
+class ClimbState(Record):
     state: int  # DOUBTFUL asks for a test of whether its hill is already known.
     size: int  # The candidates that it wants at a time.
     spread: float  # How uncertain the cost of the summit is.
@@ -26,7 +26,7 @@ class Climb:
     """A climb's progress, and the solution that it has reached."""
 
     def __init__(self, task: Task, context: Context) -> None:
-        self.progress = context.record("progress", Progress())
+        self.progress = context.record("progress", ClimbState())
         self.genes: Words = context.array("genes", task.layout.words, np.uint64)
         self.scores: Floats = context.array("scores", len(task.goals.names))
 

@@ -15,7 +15,7 @@ from gamete.algorithms.cma.distribution import (
 )
 from gamete.algorithms.cma.starts import points_of
 from gamete.algorithms.cma.update import adapt
-from gamete.algorithms.optima.climber import CLIMBING, DOUBTFUL, FINISHED, Climb, Progress
+from gamete.algorithms.optima.climber import CLIMBING, DOUBTFUL, FINISHED, Climb, ClimbState
 from gamete.algorithms.protocol.search import Task
 from gamete.core.counters import Batch
 from gamete.core.feasibility import is_feasible, rank_by_feasibility
@@ -133,7 +133,7 @@ def _place_all(box: Box, points: Floats, genes: Words) -> None:
 
 
 @step
-def _begin(state: Distribution, progress: Progress, tracking: Tracking) -> None:
+def _begin(state: Distribution, progress: ClimbState, tracking: Tracking) -> None:
     begin(state, progress.size, tracking.start_sigma)
     tracking.gathered = tracking.calm = tracking.behind = 0
     tracking.tested_at, progress.state = tracking.start_sigma, DOUBTFUL
@@ -183,7 +183,7 @@ def _adapt(
     scores: Floats,
     scales: Floats,
     cost: Floats,
-    progress: Progress,
+    progress: ClimbState,
     tracking: Tracking,
 ) -> None:
     strategy, size = state.strategy, state.strategy.size

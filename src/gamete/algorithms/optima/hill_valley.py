@@ -14,7 +14,7 @@ from gamete.algorithms.optima.climber import CLIMBING, FINISHED, Climb, Climber
 from gamete.algorithms.optima.cma_climber import MOST_GROWTH, CMAClimber
 from gamete.algorithms.optima.found import Found
 from gamete.algorithms.optima.mutation_climber import MutationClimber
-from gamete.algorithms.optima.starts import Starts
+from gamete.algorithms.optima.starts import ClimbStarts
 from gamete.algorithms.optima.valleys import PROBES, RIVALS, ValleyTest
 from gamete.algorithms.protocol.search import Phase, Search, Task
 from gamete.core.population import Population
@@ -52,7 +52,7 @@ class HillValley:
 
 
 @record
-class Stage(Record):
+class ClusteringStage(Record):
     kind: int
     number: int  # Candidates carry it, so that a late result does not count for a later stage.
     allowance: float  # The candidates that may be spent on finishing climbs to lesser optima.
@@ -63,7 +63,10 @@ class Stage(Record):
 class _Rounds:
     def __init__(self, task: Task, context: Context) -> None:
         layout, self._batch, self._least = task.layout, context.batch, task.concurrency
-        self._generators, self._stage = Generators(context), context.record("stage", Stage())
+        self._generators, self._stage = (
+            Generators(context),
+            context.record("stage", ClusteringStage()),
+        )
         room = _SAMPLES_A_BATCH if layout.words < 200 else RIVALS * PROBES
         capacity = max(room, MOST_GROWTH * default_size(layout.size), task.concurrency)
         rows = self.rows = Population(context, capacity, layout.words, len(task.goals.names))
@@ -71,7 +74,7 @@ class _Rounds:
         self.found, self._climb = Found(task, context.within("found")), Climb(task, context)
         self._climber = _climber_for(task, context.within("climber"), rows, self._climb)
         first = max(min(16 * (layout.size + 1), self._climber.largest_sample), 8)
-        self.starts = Starts(task, context.within("starts"), self._climber, first)
+        self.starts = ClimbStarts(task, context.within("starts"), self._climber, first)
         self._test = ValleyTest(
             task, context.within("test"), self.found, self._climb, self._climber
         )

@@ -26,7 +26,7 @@ class Sampling(Record):
     taken: int
 
 
-class Starts:
+class ClimbStarts:
     """Each round has a new and larger sample. It grows faster if the last one's starts ran out."""
 
     def __init__(self, task: Task, context: Context, climber: Climber, first_size: int) -> None:

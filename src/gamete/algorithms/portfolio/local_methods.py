@@ -37,7 +37,7 @@ class LocalMethod(Protocol):
 
 
 @record
-class Starts(Record):
+class StartCounts(Record):
     count: int
     change: int  # Counts the changes of discrete genes that were tried.
     cost: float  # The best one at the last start.
@@ -54,7 +54,10 @@ class Descents:
         self._layout, self._box, self._shared, self._explorer = task.layout, box, shared, explorer
         self.search = SQP(task, context, len(box.columns))
         self.genes = context.array("genes", task.layout.words, np.uint64)
-        self._starts, self._generators = context.record("starts", Starts()), Generators(context)
+        self._starts, self._generators = (
+            context.record("starts", StartCounts()),
+            Generators(context),
+        )
         self._usual = spread_near(box, points_of(box, task.initial), WIDEST)
         self._is_real = ~box.whole & (box.width > 0)
         firsts = [part.first for part in task.layout.parts]
@@ -139,7 +142,7 @@ class AxisSweeps:
         self._shared, self._axes = shared, len(box.columns)
         self.search = CoordinateSearch(context, self._axes)
         self.genes = context.array("genes", task.layout.words, np.uint64)
-        self._starts = context.record("starts", Starts())
+        self._starts = context.record("starts", StartCounts())
         self._resting_place = context.array("resting place", self._axes)
         self._origin = context.array("origin", self._axes)
         self._origin[:] = np.inf

@@ -39,7 +39,7 @@ class Gathered(Record):
     idle: int
 
 
-class Generation(NamedTuple):
+class EmittedSamples(NamedTuple):
     """The samples that have come back since the last adaptation, scored by their improvements."""
 
     gathered: Gathered
@@ -62,7 +62,7 @@ def steps(
     state.strategy.finished = 1
     # The first column marks the rows that are this emitter's.
     own = rows.add_column("is_sample", 1, np.int64)[:, 0], rows.add_column("sample", axes)
-    generation = Generation(
+    generation = EmittedSamples(
         context.record("gathered", Gathered()),
         context.array("samples", (size, axes)),
         context.array("scores", (size, rows.scores.shape[1])),
@@ -86,7 +86,7 @@ def _restart(
     batch: Batch,
     key: int,
     state: Distribution,
-    generation: Generation,
+    generation: EmittedSamples,
     filled: Count,
     points: Words,
 ) -> None:
@@ -134,7 +134,7 @@ def _gather(
     moved: Ints,
     baseline: Baseline,
     thresholds: Floats,
-    generation: Generation,
+    generation: EmittedSamples,
     learn: Any,
 ) -> None:
     gathered = generation.gathered
@@ -158,6 +158,6 @@ def _gather(
 
 
 @step
-def _adapt(state: Distribution, generation: Generation, scales: Floats, cost: Floats) -> None:
+def _adapt(state: Distribution, generation: EmittedSamples, scales: Floats, cost: Floats) -> None:
     rank_by_feasibility(generation.scores, scales, cost)
     adapt(state, generation.samples, cost)

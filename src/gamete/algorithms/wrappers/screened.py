@@ -102,7 +102,7 @@ class _Breeder:
 
 
 @record
-class Counts(Record):
+class ScreeningCounts(Record):
     remembered: int  # Since the last restart.
     turns: int
 
@@ -115,7 +115,7 @@ class _Screen:
         self._composite, self._inner = composite, composite.inner[0]
         self._features = Features(task.layout, 2 * _MEMORY + composite.rows.rows)
         self._projection = Projection(task) if can_project(task) else None
-        self._counts = context.record("counts", Counts())
+        self._counts = context.record("counts", ScreeningCounts())
         self._genes = context.array("latest genes", (_MEMORY, task.layout.words), np.uint64)
         self._scores = context.array("latest scores", (_MEMORY, len(task.goals.names)))
 

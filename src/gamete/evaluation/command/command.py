@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gamete.core import checks
-from gamete.evaluation.command.inputs import Inputs
+from gamete.evaluation.command.inputs import InputFiles
 from gamete.evaluation.command.placeholders import INACTIVE, fill, fill_argument, genes_by_name
 
 PathLike = str | os.PathLike[str]
@@ -68,7 +68,7 @@ class Command:
             if self._names_file(base, at, text)
         }
         self._data_files = self._find_data_files()
-        self.inputs = Inputs(Path(os.path.normpath(base)), set(self._data_files.values()))
+        self.inputs = InputFiles(Path(os.path.normpath(base)), set(self._data_files.values()))
 
     def __call__(self, solution: Any) -> Any:
         """Run the program once, and return its outputs."""

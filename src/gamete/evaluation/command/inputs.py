@@ -29,7 +29,7 @@ class _Spare(NamedTuple):
     stamp: Stamp  # The original's, when it was copied.
 
 
-class Inputs:
+class InputFiles:
     """The files and folders at `paths`, which start from `base`. Any thread may use them."""
 
     def __init__(self, base: Path, paths: Collection[Path]) -> None:
@@ -39,7 +39,7 @@ class Inputs:
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Inputs, (self._base, self.paths)
+        return InputFiles, (self._base, self.paths)
 
     @contextmanager
     def copied(self, target: Path) -> Iterator[dict[Path, Path]]:

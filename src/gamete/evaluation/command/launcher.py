@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any, Protocol
 
 from gamete.core import checks
-from gamete.evaluation.command.inputs import Inputs, temporary_folder
+from gamete.evaluation.command.inputs import InputFiles, temporary_folder
 from gamete.evaluation.plain_data import plain, read_outputs
 from gamete.evaluation.process_groups import ProcessGroup, how_it_ended, tie_group
 from gamete.evaluation.replies import CallError
@@ -27,7 +27,7 @@ class Launchable(Protocol):
 
     output: str | None
     keep_failed: Path | None
-    inputs: Inputs
+    inputs: InputFiles
 
     def filled(
         self, solution: Any, names: Sequence[str], copies: Mapping[Path, Path]

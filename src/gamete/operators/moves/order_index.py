@@ -15,7 +15,7 @@ from gamete.spaces.parts import Part
 _ZONES = 8
 
 
-class Order(NamedTuple):
+class IndexedOrder(NamedTuple):
     """One part of the current solution.
 
     Attributes:
@@ -36,7 +36,7 @@ class Order(NamedTuple):
     spare: Ints
 
 
-def new_order(part: Part, bench: Workbench, context: Context) -> tuple[Order, Step]:
+def new_order(part: Part, bench: Workbench, context: Context) -> tuple[IndexedOrder, Step]:
     """The index, and a step that brings it up to date."""
     size, length = part.space.size, part.space.words
     zones = context.array("zones", length, np.int64)
@@ -45,7 +45,7 @@ def new_order(part: Part, bench: Workbench, context: Context) -> tuple[Order, St
     places, spare = context.array("places", size + 1, np.int64), np.zeros(length, np.int64)
     equal = part.space.equal_values()
     names = equal.first_equal.astype(np.int64) if equal else np.arange(size)
-    order = Order(part.first, length, size, places, zones, ends, names, spare)
+    order = IndexedOrder(part.first, length, size, places, zones, ends, names, spare)
     indexed = context.record("indexed", Count(-1))
     return order, _index.bind(bench.request, indexed, bench.genes, part.first, places, zones, ends)
 
@@ -66,13 +66,13 @@ def _index(
 
 
 @inline
-def item_at(order: Order, row: Ints, place: int) -> int:
+def item_at(order: IndexedOrder, row: Ints, place: int) -> int:
     is_inside = np.uint64(place) < np.uint64(order.length)
     return int(row[np.uint64(order.first + place)]) if is_inside else order.end_mark
 
 
 @inline
-def group_around(order: Order, place: int) -> tuple[int, int]:
+def group_around(order: IndexedOrder, place: int) -> tuple[int, int]:
     """The start and the stop of the group that a place is in, or of the whole order."""
     group = np.uint64(order.zones[np.uint64(place)] * (order.length > order.end_mark))
     return order.ends[group] + 1, order.ends[group + np.uint64(1)]

@@ -15,7 +15,7 @@ from gamete.jit.steps import Step
 from gamete.operators.moves.distances import near, short_run, size_class
 from gamete.operators.moves.move_set import Workbench, move_kernel
 from gamete.operators.moves.notes import ITEM, KIND, PARTNER, add_feature, name_move
-from gamete.operators.moves.order_index import Order, group_around, item_at, new_order
+from gamete.operators.moves.order_index import IndexedOrder, group_around, item_at, new_order
 from gamete.operators.moves.partners import draw_partner
 from gamete.spaces.parts import Part
 
@@ -49,7 +49,13 @@ class OrderMoves:
 
 @inline
 def _draw(
-    order: Order, partners: Array, row: Ints, stream: Stream, site: float, note: Ints, plan: Ints
+    order: IndexedOrder,
+    partners: Array,
+    row: Ints,
+    stream: Stream,
+    site: float,
+    note: Ints,
+    plan: Ints,
 ) -> bool:
     shape, way, item = note[KIND] // _WAYS, note[KIND] % _WAYS, int(site * order.end_mark)
     here, partner = order.places[np.uint64(item)], draw_partner(partners, item, stream)
@@ -86,7 +92,7 @@ def _set(plan: Ints, a: int, b: int, c: int, d: int, first_turned: int, last_tur
 
 
 @inline
-def _plan_exchange(order: Order, stream: Stream, shape: int, plan: Ints) -> bool:
+def _plan_exchange(order: IndexedOrder, stream: Stream, shape: int, plan: Ints) -> bool:
     """Exchange a stretch that ends in the item with one that is beside the target."""
     here, behind, gap = plan[_HERE], plan[_BEHIND], plan[_THERE] + plan[_BEHIND]
     low, high = group_around(order, here)
@@ -118,7 +124,7 @@ def _plan_exchange(order: Order, stream: Stream, shape: int, plan: Ints) -> bool
 
 @routine
 def _plan_deal(
-    order: Order, partners: Array, row: Ints, stream: Stream, here: int, plan: Ints
+    order: IndexedOrder, partners: Array, row: Ints, stream: Stream, here: int, plan: Ints
 ) -> bool:
     """Empty a group: each of its items goes before a partner, or else anywhere."""
     low, high = group_around(order, here)
@@ -138,7 +144,7 @@ def _plan_deal(
 
 
 @inline
-def _describe(order: Order, row: Ints, note: Ints, plan: Ints) -> None:
+def _describe(order: IndexedOrder, row: Ints, note: Ints, plan: Ints) -> None:
     shape, item, here, there = note[KIND] // _WAYS, note[ITEM], plan[_HERE], plan[_THERE]
     if shape == EMPTY:
         name_move(note, item_at(order, row, plan[0]), 2 * shape)
@@ -173,7 +179,7 @@ def _link(note: Ints, a: int, b: int, sign: int) -> None:
 
 
 @inline
-def _describe_neighbours(order: Order, row: Ints, note: Ints, plan: Ints) -> None:
+def _describe_neighbours(order: IndexedOrder, row: Ints, note: Ints, plan: Ints) -> None:
     """The pairs of neighbours that a move parts, and those that it joins."""
     old = new = item_at(order, row, plan[0] - 1)
     for stretch in range(3):
@@ -192,7 +198,7 @@ def _describe_neighbours(order: Order, row: Ints, note: Ints, plan: Ints) -> Non
 
 
 @inline
-def _make(order: Order, row: Ints, plan: Ints) -> None:
+def _make(order: IndexedOrder, row: Ints, plan: Ints) -> None:
     genes, old, place = row[order.first :], order.spare, plan[0]
     if plan[2] < 0:
         _deal(genes, old, plan)

@@ -21,7 +21,7 @@ ANYWHERE, NEARBY, AT_PARTNER, AT_PARTNERS_PARTNER = range(4)
 _KIND, _JOINS, _LEAVES, _PAIR = range(4)
 
 
-class Members(NamedTuple):
+class SubsetMembers(NamedTuple):
     first: int
     size: int
     items: int
@@ -31,7 +31,7 @@ class SubsetMoves:
     kinds, combines = 4, False
 
     def __init__(self, part: Part, count: int) -> None:
-        self._members = Members(part.first, part.space.size, count)
+        self._members = SubsetMembers(part.first, part.space.size, count)
         self.items, self.genes = count, part.space.size
 
     def bind(self, bench: Workbench, context: Context) -> list[Step]:
@@ -40,7 +40,13 @@ class SubsetMoves:
 
 @inline
 def _draw(
-    own: Members, partners: Array, row: Ints, stream: Stream, site: float, note: Ints, plan: Ints
+    own: SubsetMembers,
+    partners: Array,
+    row: Ints,
+    stream: Stream,
+    site: float,
+    note: Ints,
+    plan: Ints,
 ) -> bool:
     members, place = row[own.first : own.first + own.size], int(site * own.size)
     old = members[place]
@@ -60,7 +66,7 @@ def _draw(
 
 
 @inline
-def _describe(own: Members, row: Ints, note: Ints, plan: Ints) -> None:
+def _describe(own: SubsetMembers, row: Ints, note: Ints, plan: Ints) -> None:
     old, new = note[ITEM], note[PARTNER]
     name_move(note, old, new)
     add_feature(note, _KIND, note[KIND], 0, 1)
@@ -70,7 +76,7 @@ def _describe(own: Members, row: Ints, note: Ints, plan: Ints) -> None:
 
 
 @inline
-def _make(own: Members, row: Ints, plan: Ints) -> None:
+def _make(own: SubsetMembers, row: Ints, plan: Ints) -> None:
     members, place, new = row[own.first : own.first + own.size], plan[0], plan[1]
     while place > 0 and members[place - 1] > new:
         members[place], place = members[place - 1], place - 1

@@ -8,7 +8,7 @@ from gamete.core.state import Context
 from gamete.jit.arrays import Array, Bools, Ints, Words
 from gamete.jit.kernels import inline
 from gamete.jit.records import Record, record
-from gamete.problems.maxsat.formula import Formula, starts_of
+from gamete.problems.maxsat.formula import Clauses, starts_of
 
 _ONE = np.uint64(1)
 
@@ -35,7 +35,7 @@ class FlipState(NamedTuple):
         promising, is_listed: Every variable with a gain above 0, and some that once had one.
     """
 
-    formula: Formula
+    formula: Clauses
     clauses: Array
     first: Array
     totals: BrokenTotals
@@ -49,7 +49,7 @@ class FlipState(NamedTuple):
     is_listed: Bools
 
 
-def new_flip_state(context: Context, formula: Formula, variables: int) -> FlipState:
+def new_flip_state(context: Context, formula: Clauses, variables: int) -> FlipState:
     count = len(formula.weights)
     keys = formula.literals.astype(np.int64) << 32
     keys += np.repeat(np.arange(count), np.diff(formula.starts))

@@ -12,7 +12,7 @@ MAX_VARIABLES, MAX_LITERALS = 10_000_000, 50_000_000
 MAX_TOTAL = 2**53  # Sums of whole weights are exact below this.
 
 
-class Formula(NamedTuple):
+class Clauses(NamedTuple):
     """The clauses that a solution can both satisfy and break. The hard ones come first.
 
     Attributes:
@@ -30,7 +30,7 @@ class Formula(NamedTuple):
     lost_hard: int
 
 
-def new_formula(literals: Ints, lengths: Ints, weights: Floats) -> Formula:
+def new_formula(literals: Ints, lengths: Ints, weights: Floats) -> Clauses:
     """From signed variables counted from 1, clause after clause. A hard one weighs infinity."""
     is_hard = np.isinf(weights)
     lost = float(weights[~is_hard & (lengths == 0)].sum()), int((is_hard & (lengths == 0)).sum())
@@ -45,7 +45,7 @@ def new_formula(literals: Ints, lengths: Ints, weights: Floats) -> Formula:
     matters[keys[1:][keys[1:] ^ keys[:-1] == 1] >> 32] = False  # It has both v and not v.
     keys = keys[matters[keys >> 32]]
     kept = order[matters]
-    return Formula(
+    return Clauses(
         keys.astype(np.uint32),
         starts_of(np.bincount(keys >> 32, minlength=len(order))[matters]),
         np.where(is_hard, 0.0, weights)[kept],
@@ -59,7 +59,7 @@ def starts_of(lengths: Ints) -> Array:
 
 
 @routine
-def weight_and_broken(values: Bools, formula: Formula) -> tuple[float, float]:
+def weight_and_broken(values: Bools, formula: Clauses) -> tuple[float, float]:
     weight, broken = formula.lost_weight, formula.lost_hard
     for clause in range(len(formula.weights)):
         holds = False
@@ -73,6 +73,6 @@ def weight_and_broken(values: Bools, formula: Formula) -> tuple[float, float]:
 
 
 @inline
-def weight_if_feasible(values: Bools, formula: Formula) -> float:
+def weight_if_feasible(values: Bools, formula: Clauses) -> float:
     weight, broken = weight_and_broken(values, formula)
     return math.inf if broken else weight

@@ -17,7 +17,7 @@ from gamete.jit.arrays import Array, Ints
 from gamete.jit.kernels import inline
 from gamete.jit.records import Count
 from gamete.problems.maxsat.flips import FlipState, add_penalty
-from gamete.problems.maxsat.formula import Formula
+from gamete.problems.maxsat.formula import Clauses
 
 INTENSIFY, DIVERSIFY = range(2)
 # Penalties are whole, so that gains never drift. A soft clause of mean weight starts at _UNIT.
@@ -33,7 +33,7 @@ class Penalties(NamedTuple):
     used: Count
 
 
-def new_penalties(context: Context, formula: Formula) -> Penalties:
+def new_penalties(context: Context, formula: Clauses) -> Penalties:
     soft, units = formula.weights[formula.hard :], np.full((2, len(formula.weights)), _UNIT)
     units[INTENSIFY] = _INTENSIFY_HARD_UNIT
     units[:, formula.hard :] = np.maximum(1, np.rint(soft / soft.sum() * len(soft) * _UNIT))

@@ -12,7 +12,7 @@ from gamete.jit.arrays import Bools, Floats, Ints
 from gamete.problems.tours.instance import MAX_MATRIX_CITIES, MAX_NUMBER, Stop
 from gamete.problems.tours.routes import FixedEdgeError
 from gamete.problems.tours.tour import Tour
-from gamete.problems.tours.tsplib_syntax import Parts, Section
+from gamete.problems.tours.tsplib_syntax import Section, TsplibParts
 
 #: For each EDGE_WEIGHT_TYPE, the rule and the number of coordinates.
 _RULES = {
@@ -37,7 +37,7 @@ def recognises(text: str) -> bool:
 
 
 def read(source: TextFile, *, start: Stop = None, end: Stop = None, open: bool = False) -> Tour:
-    parts = Parts(source)
+    parts = TsplibParts(source)
     count = int(parts.setting("DIMENSION")[1])
     rule = _choice(parts, "EDGE_WEIGHT_TYPE", [*_RULES, "EXPLICIT"])
     if rule == "EXPLICIT":
@@ -58,7 +58,7 @@ def read(source: TextFile, *, start: Stop = None, end: Stop = None, open: bool =
         raise source.error(None, str(error)) from None
 
 
-def _choice(parts: Parts, name: str, allowed: Collection[str]) -> str:
+def _choice(parts: TsplibParts, name: str, allowed: Collection[str]) -> str:
     line, value = parts.setting(name)
     if value not in allowed:
         cause = f"{name} {checks.shown(value)} is not supported; these are: {', '.join(allowed)}"
@@ -66,7 +66,7 @@ def _choice(parts: Parts, name: str, allowed: Collection[str]) -> str:
     return value
 
 
-def _require(parts: Parts, section: Section, holds: Bools, otherwise: str) -> None:
+def _require(parts: TsplibParts, section: Section, holds: Bools, otherwise: str) -> None:
     """Refuse the first number of a section for which a test fails."""
     if not holds.all():
         index = int(np.argmin(holds))
@@ -74,14 +74,16 @@ def _require(parts: Parts, section: Section, holds: Bools, otherwise: str) -> No
         raise parts.source.error(section.line_of(index), cause)
 
 
-def _require_count(parts: Parts, section: Section, wanted: int, width: int, unit: str) -> None:
+def _require_count(
+    parts: TsplibParts, section: Section, wanted: int, width: int, unit: str
+) -> None:
     found = len(section.values) // width
     if found != wanted:
         cause = f"{section.name} has {found:,} {unit}, and DIMENSION calls for {wanted:,}"
         raise parts.source.error(section.line_of(wanted * width), cause)
 
 
-def _points(parts: Parts, count: int, axes: int) -> tuple[Ints, Floats]:
+def _points(parts: TsplibParts, count: int, axes: int) -> tuple[Ints, Floats]:
     section = parts.section("NODE_COORD_SECTION")
     widths = np.diff(section.counts, prepend=0)
     for row in np.flatnonzero(widths != 1 + axes)[:1]:
@@ -100,7 +102,7 @@ def _points(parts: Parts, count: int, axes: int) -> tuple[Ints, Floats]:
     return labels.astype(np.int64), rows[:, 1:]
 
 
-def _matrix(parts: Parts, count: int) -> Floats:
+def _matrix(parts: TsplibParts, count: int) -> Floats:
     if count > MAX_MATRIX_CITIES:
         cause = f"a matrix of {count:,} cities is over the limit of {MAX_MATRIX_CITIES:,}"
         raise parts.source.error(parts.setting("DIMENSION")[0], cause)
@@ -128,7 +130,7 @@ def _matrix(parts: Parts, count: int) -> Floats:
     return matrix if is_full else matrix + matrix.T
 
 
-def _fixed_edges(parts: Parts, labels: Ints) -> list[Any]:
+def _fixed_edges(parts: TsplibParts, labels: Ints) -> list[Any]:
     section = parts.sections.get("FIXED_EDGES_SECTION")
     if section is None:
         return []

@@ -37,7 +37,7 @@ class Section:
         return self.lines[row] if self.lines else self.line
 
 
-class Parts:
+class TsplibParts:
     """A file taken apart. `settings` maps a keyword to its line and its value, in upper case."""
 
     def __init__(self, source: TextFile) -> None:

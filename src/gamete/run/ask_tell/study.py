@@ -22,7 +22,7 @@ from gamete.run.outside import take_in
 from gamete.run.results.result import Result
 from gamete.run.results.trial import Trial
 from gamete.run.settings import Keywords, Settings
-from gamete.run.store.rows import standing
+from gamete.run.store.file.rows import standing
 from gamete.run.unknown_names import refuse_unknown
 from gamete.spaces.layout import Decoder, Layout
 from gamete.spaces.parts import SearchSpace, for_store

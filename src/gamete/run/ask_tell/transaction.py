@@ -10,7 +10,7 @@ from gamete.evaluation.replies import Reply
 from gamete.jit.arrays import Words
 from gamete.run.ask_tell.study import MAX_ASKED, Study
 from gamete.run.results.trial import Trial
-from gamete.run.store.rows import standing
+from gamete.run.store.file.rows import standing
 from gamete.run.tables.writing import decoded
 
 

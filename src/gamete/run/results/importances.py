@@ -55,7 +55,7 @@ def importances(
         np.uint64,
     )
     layout.draw(np.random.default_rng(0), drawn)
-    inputs = Inputs(layout, genes, drawn)
+    inputs = ModelInputs(layout, genes, drawn)
     with threadpool_limits(1, "blas"):
         models = [Response(inputs(genes), outputs[:, column]) for column in columns]
         effects = _total_effects(inputs, models, drawn)
@@ -64,7 +64,7 @@ def importances(
     return {inputs.names[at]: float(shares[at]) for at in np.argsort(-shares, kind="stable")}
 
 
-class Inputs:
+class ModelInputs:
     """Solutions as a model's inputs, from 0 to 1, given those that were tried and random ones.
 
     Attributes:
@@ -144,7 +144,7 @@ def _features(part: Part, buffer: Array, genes: Words) -> Array:
     return buffer if space.gene_bits < 64 else matrix[:, first:last]
 
 
-def _total_effects(inputs: Inputs, models: list[Response], drawn: Words) -> Floats:
+def _total_effects(inputs: ModelInputs, models: list[Response], drawn: Words) -> Floats:
     """For each name and model, the mean square of the change when that gene is drawn again."""
     layout, count = inputs.layout, len(drawn) // 2
     points = inputs(drawn[:count], are_drawn=True)

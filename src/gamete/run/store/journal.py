@@ -16,11 +16,11 @@ from gamete.evaluation.failures import INFINITE, NOT_A_NUMBER, REASONS
 from gamete.evaluation.log import Evaluated
 from gamete.evaluation.queue import Ticket
 from gamete.evaluation.replies import Reply
-from gamete.run.store.database import Database
 from gamete.run.store.errors import StoreAccessError, StoreBusyError, StoreError
+from gamete.run.store.file.database import Database
+from gamete.run.store.file.rows import Mark, Row, insert
+from gamete.run.store.file.tail import Tail
 from gamete.run.store.outputs import encode_outputs
-from gamete.run.store.rows import Mark, Row, insert
-from gamete.run.store.tail import Tail
 from gamete.run.ticker import in_background
 
 #: An evaluation that took this long goes to the tail file at once.

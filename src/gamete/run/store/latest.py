@@ -12,7 +12,7 @@ from gamete.evaluation.scoring import score_rows
 from gamete.jit.arrays import Array, Floats
 from gamete.run.recording.recorders import Recorders
 from gamete.run.results.archive import Archive
-from gamete.run.store.rows import Row, genes_of, outputs_of
+from gamete.run.store.file.rows import Row, genes_of, outputs_of
 from gamete.spaces.layout import Layout
 
 

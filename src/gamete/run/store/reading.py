@@ -19,15 +19,15 @@ from gamete.run.results.history import History
 from gamete.run.results.result import MAX_TOP, Result, Violations
 from gamete.run.results.trace import Trace
 from gamete.run.results.trial import Trial
-from gamete.run.store.arrays import PagedArrays
-from gamete.run.store.database import Database, interpreting
 from gamete.run.store.encoding import decode, describe
 from gamete.run.store.errors import StoreError, damaged
+from gamete.run.store.file.arrays import PagedArrays
+from gamete.run.store.file.database import Database, interpreting
+from gamete.run.store.file.rows import Row, genes_of, journal_document, select, standing, uncounted
+from gamete.run.store.file.snapshot import SnapshotReader
+from gamete.run.store.file.tail import read_tail
 from gamete.run.store.latest import catch_up, stored_archive
-from gamete.run.store.rows import Row, genes_of, journal_document, select, standing, uncounted
-from gamete.run.store.snapshot import SnapshotReader
 from gamete.run.store.summary import HISTORY, TRACE
-from gamete.run.store.tail import read_tail
 from gamete.spaces.layout import Layout
 
 _ROWS_A_READ = 2000

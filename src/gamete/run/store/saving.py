@@ -19,12 +19,16 @@ from gamete.run import outside
 from gamete.run.engine import Engine
 from gamete.run.results.result import Result
 from gamete.run.settings import Settings
-from gamete.run.store.arrays import PagedArrays
-from gamete.run.store.database import Database, connected, interpreting
-from gamete.run.store.edits import Edits
+from gamete.run.store.edits.check import Edits
 from gamete.run.store.encoding import decode, describe
 from gamete.run.store.errors import StoreAccessError, StoreBusyError, StoreError, damaged
-from gamete.run.store.formats import migrate, start_empty
+from gamete.run.store.file.arrays import PagedArrays
+from gamete.run.store.file.database import Database, connected, interpreting
+from gamete.run.store.file.formats import migrate, start_empty
+from gamete.run.store.file.lock import locked
+from gamete.run.store.file.rows import Row, all_rows, check_rows, standing, uncounted
+from gamete.run.store.file.snapshot import SnapshotReader
+from gamete.run.store.file.tail import read_tail
 from gamete.run.store.identity import (
     conflicts,
     differences,
@@ -33,13 +37,9 @@ from gamete.run.store.identity import (
     without_open_settings,
 )
 from gamete.run.store.journal import MAX_SHARE, StoredJournal
-from gamete.run.store.lock import locked
 from gamete.run.store.outputs import encode_outputs
 from gamete.run.store.reading import Contents, StoredEvaluations
-from gamete.run.store.rows import Row, all_rows, check_rows, standing, uncounted
-from gamete.run.store.snapshot import SnapshotReader
 from gamete.run.store.summary import summarise
-from gamete.run.store.tail import read_tail
 
 SAVE_SECONDS = 0.8
 _REPLAYED, _LONGEST_SECONDS = 25, 30

@@ -14,7 +14,7 @@ from gamete.files.cells import clean
 from gamete.jit.arrays import Array
 from gamete.jit.records import Count
 from gamete.jit.steps import Program
-from gamete.run.tables.labels import Labels
+from gamete.run.tables.labels import OptionLabels
 from gamete.run.tables.values import as_cell, as_read, item_titles
 from gamete.spaces.items import items_of
 from gamete.spaces.layout import Layout
@@ -103,7 +103,7 @@ class OneColumn(PartColumns):
     def __init__(self, part: Part) -> None:
         super().__init__(part)
         items = items_of(self.space)
-        self.titles, self.labels = [self.name], Labels(items) if items else None
+        self.titles, self.labels = [self.name], OptionLabels(items) if items else None
 
     def values(self, value: Any) -> list[Any]:
         return [value]

@@ -18,7 +18,7 @@ from gamete.spaces.items import Items
 _MAX_DEPTH = 40
 
 
-class Labels:
+class OptionLabels:
     """A label is plain data, and no two unequal options share one.
 
     An object's label is the text that a store keeps of it, so the command line and Python agree.

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import Any
 
-from gamete.run.store.bytecode import code_text
+from gamete.run.store.edits.bytecode import code_text
 
 
 def has_current_source(code: CodeType) -> bool:

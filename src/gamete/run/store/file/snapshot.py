@@ -16,8 +16,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from gamete.run.store.database import BUSY_SECONDS, Database, companion, connected, interpreting
 from gamete.run.store.errors import StoreAccessError, StoreBusyError, StoreError
+from gamete.run.store.file.database import (
+    BUSY_SECONDS,
+    Database,
+    companion,
+    connected,
+    interpreting,
+)
 
 T = TypeVar("T")
 

@@ -22,8 +22,8 @@ from numpy.lib.recfunctions import repack_fields
 
 from gamete.evaluation.command.command import Command
 from gamete.evaluation.evaluators.choice import CompiledFitness
-from gamete.run.store.bytecode import Key, Use, code_text, imports, uses
-from gamete.run.store.inspection import (
+from gamete.run.store.edits.bytecode import Key, Use, code_text, imports, uses
+from gamete.run.store.edits.inspection import (
     MISSING,
     attributes_of,
     closure_of,
@@ -31,14 +31,14 @@ from gamete.run.store.inspection import (
     own_call,
     part_of,
 )
-from gamete.run.store.ownership import (
+from gamete.run.store.edits.ownership import (
     command_parts,
     is_of_this_process,
     is_own,
     is_own_class,
     own_module,
 )
-from gamete.run.store.source_text import has_current_source, source_text
+from gamete.run.store.edits.source_text import has_current_source, source_text
 
 ARROW = " > "
 _MAX_DEPTH, _MAX_OBJECTS, _MAX_NAMED, _MAX_BYTES = 100, 1_000_000, 200, 2**28

@@ -11,9 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-from gamete.run.store.database import Database, companion
 from gamete.run.store.errors import StoreAccessError, damaged
-from gamete.run.store.rows import Row, journal_document
+from gamete.run.store.file.database import Database, companion
+from gamete.run.store.file.rows import Row, journal_document
 
 _ENDING = "-tail"
 

@@ -18,8 +18,8 @@ from typing import IO, Any
 
 import psutil
 
-from gamete.run.store.database import BUSY_SECONDS, CANNOT_OPEN, companion
 from gamete.run.store.errors import StoreAccessError, StoreBusyError
+from gamete.run.store.file.database import BUSY_SECONDS, CANNOT_OPEN, companion
 from gamete.run.ticker import in_background
 
 HEARTBEAT_SECONDS, SILENT_SECONDS = 0.5, 10.0

@@ -1,14 +1,14 @@
 """Making a store's tables, and bringing those of an earlier format up to date."""
 
-from gamete.run.store.arrays import PagedArrays
-from gamete.run.store.database import (
+from gamete.run.store.file.arrays import PagedArrays
+from gamete.run.store.file.database import (
     APPLICATION,
     FORMAT,
     TABLES,
     Database,
     text_checksum,
 )
-from gamete.run.store.rows import checksum, journal_document
+from gamete.run.store.file.rows import checksum, journal_document
 
 
 def start_empty(database: Database) -> None:

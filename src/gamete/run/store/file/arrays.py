@@ -11,8 +11,8 @@ from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from gamete.core.population import MAX_BYTES
 from gamete.jit.arrays import Array
-from gamete.run.store.database import Database, interpreting, text_checksum
 from gamete.run.store.errors import damaged
+from gamete.run.store.file.database import Database, interpreting, text_checksum
 
 PAGE_BYTES = 2**14
 _STRIDE = 2**24  # Comparing this many bytes at a time keeps the scratch arrays small.

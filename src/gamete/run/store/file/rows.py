@@ -12,9 +12,9 @@ import numpy as np
 from gamete.evaluation.log import KNOWN, Evaluated
 from gamete.evaluation.replies import Reply
 from gamete.jit.arrays import Floats, Words
-from gamete.run.store.database import Database
 from gamete.run.store.encoding import decode, describe
 from gamete.run.store.errors import damaged
+from gamete.run.store.file.database import Database
 
 _ROWS_A_STATEMENT = 256
 _GENES, _WIDE, _WIDEST = 4, 4096, 2**30  # A column, and sizes in bytes.

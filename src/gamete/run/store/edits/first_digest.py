@@ -13,8 +13,8 @@ import numpy as np
 from gamete.evaluation.command.command import Command
 from gamete.evaluation.evaluators.choice import CompiledFitness
 from gamete.evaluation.plain_data import is_function
-from gamete.run.store.ownership import SCRIPTS
-from gamete.run.store.source_text import source_text
+from gamete.run.store.edits.ownership import SCRIPTS
+from gamete.run.store.edits.source_text import source_text
 
 
 def source_digest(fitness: Any) -> str:

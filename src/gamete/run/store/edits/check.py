@@ -6,9 +6,9 @@ from typing import Any
 
 from gamete.evaluation.plain_data import is_function
 from gamete.run.settings import Settings
+from gamete.run.store.edits.first_digest import source_digest
+from gamete.run.store.edits.reach import ARROW, Reach
 from gamete.run.store.encoding import encode
-from gamete.run.store.first_digest import source_digest
-from gamete.run.store.reach import ARROW, Reach
 
 _LISTED = 3
 

@@ -5,8 +5,8 @@ import types
 from contextlib import suppress
 from typing import Any
 
-from gamete.run.store.bytecode import Key
-from gamete.run.store.ownership import is_own, is_own_class
+from gamete.run.store.edits.bytecode import Key
+from gamete.run.store.edits.ownership import is_own, is_own_class
 
 MISSING: Any = object()
 

@@ -1,0 +1,1 @@
+"""Noticing that a fitness, or anything that it reaches, has been edited."""
