@@ -91,6 +91,7 @@ def scrambled(x):
     [
         (gm.Permutation(5), 120, "a"),
         (gm.Bits(7), 128, "ab"),
+        (gm.Integer(0, 5, shape=3), 216, "a"),
         (gm.Choice(list("abcd"), shape=3), 64, "a"),
     ],
 )

@@ -17,12 +17,17 @@ _NARROWER = 0.7  # Than a search that has no guess.
 _begin, _factorise = step(begin), step(factorise)
 
 
-@kernel
 def points_of(box: Box, genes: Words) -> Floats:
     points = np.empty((len(genes), len(box.columns)))
+    if len(genes):  # Most runs have none, and need not compile the kernel.
+        _locate_rows(box, genes, points)
+    return points
+
+
+@kernel
+def _locate_rows(box: Box, genes: Words, points: Floats) -> None:
     for row in range(len(genes)):
         locate(box, genes[row], points[row])
-    return points
 
 
 @kernel

@@ -19,6 +19,7 @@ from gamete.spaces.box import Box
 
 WIDEST = 0.17  # The standard deviation of a search over the whole box.
 _GROWTH = 1.5  # Of the population, from one run to the next.
+_MOST_REPEATS = 300  # After so many known solutions in a row, it looks anywhere for a new one.
 _WIDENING = 2  # Of the spread around a guess, from one run to the next.
 #: A fitness that is called more often than this must be cheaper than the model.
 _MODEL_EVALUATIONS = 30_000
@@ -100,6 +101,8 @@ class RestartedCMAES:
             rng = self._generators.for_row(1)  # All has failed, so it looks at every distance.
             reach = np.minimum(self._usual / WIDEST * 100 ** rng.random((len(points), 1)), 1)
             points += reach * (rng.random(points.shape) - points)
+        elif self._counters.idle_rows > _MOST_REPEATS:
+            points[:] = self._generators.for_row(1).random(points.shape)
 
     def learn(self, results: Results, carried: Words) -> None:
         self._runs.evaluations += len(results.points)
