@@ -108,12 +108,12 @@ def test_telling_of_the_noise_gives_a_truly_better_answer(algorithm, budget):
     assert told < untold - 0.15
 
 
-def test_a_small_budget_buys_no_repeats_and_its_value_is_no_lucky_draw():
+def test_a_small_budget_buys_one_repeat_and_its_value_is_no_lucky_draw():
     errors = []
     for seed in range(4):
         fitness = noisy_sphere(seed)
         r = gm.minimize(fitness, BOX, noisy=True, max_evals=50, seed=seed)
-        assert len(np.unique(fitness.solutions, axis=0)) == 50
+        assert len(np.unique(fitness.solutions, axis=0)) == 49
         errors.append(r.value - sphere(r.best))
     assert abs(np.mean(errors)) < 0.5  # The luckiest draw would be about 2 too low.
 
@@ -158,3 +158,10 @@ def test_what_a_search_recommends_wins_unless_it_is_clearly_worse(row, wins):
         noisy_sphere(0), BOX, algorithm=Recommending(), noisy=True, max_evals=2500, seed=1
     )
     assert (r.best == row).all() == wins
+
+
+@pytest.mark.parametrize("budget", [6, 40])
+def test_a_fitness_that_proves_exact_keeps_its_exact_best(budget):
+    fitness = Recorder(lambda x: np.sin(9 * x).sum())
+    r = gm.minimize(fitness, BOX, noisy=True, max_evals=budget, seed=1)
+    assert r.value == min(fitness.values) == np.sin(9 * r.best).sum()

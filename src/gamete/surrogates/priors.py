@@ -8,13 +8,13 @@ from gamete.jit.arrays import Floats
 from gamete.surrogates.warping import BENDS
 
 #: The mean and the deviation of the logarithm of each hyperparameter that all genes share.
-_ADDITIVE, _SHARPNESS, _QUADRATIC = (-1.0, 2.5), (1.0, 1.0), (-2.0, 4.0)
-_UNTOLD_NOISE, _TOLD_NOISE = (-9.0, 6.0), (-4.0, 2.5)
+_ADDITIVE, _SHARPNESS, _QUADRATIC = (-1.0, 2.5), (1.0, 1.0), (-1.0, 4.0)
+_UNTOLD_NOISE, _TOLD_NOISE = (-7.0, 5.5), (-4.0, 2.5)
 _BOUNDS = (-12.0, 12.0), (-3.0, 5.0), (-14.0, 16.0), (-26.0, 6.0)
 #: The sum over the genes of 1 / length scale², so that scales grow with the genes' number.
 _ROUGHNESS = 12.0
 #: The deviation of the logarithms of the genes' weights: of their mean, and of each from the mean.
-_COMMON, _OWN = 1.5, 1.5
+_COMMON, _OWN = 1.5, 1.3
 
 
 class Prior:

@@ -35,6 +35,7 @@ class Contenders:
         self._squares = context.array("squares", (slots, outputs))
         self._recent = context.array("recent", (_RECENT, outputs))
         self._entries = context.record("entries", Count())
+        self._surprises = context.record("surprises", Count())
         self.means[:] = self._recent[:] = math.nan
 
     def slot_of(self, genes: Words) -> int:
@@ -58,6 +59,7 @@ class Contenders:
             count = self.counts[slot] = self.counts[slot] + 1
             change = draw - self.means[slot]
             change[np.isnan(change) | np.isinf(self.means[slot])] = 0
+            self._surprises.count += int(change.any())
             self.means[slot] = draw if count == 1 else self.means[slot] + change / count
             self._squares[slot] += change**2 * (1 - 1 / count) if count > 1 else 0
 
@@ -66,8 +68,15 @@ class Contenders:
         usable = scores[np.isfinite(scores).all(axis=1)]
         self._recent[:] = np.concatenate([usable[-_RECENT:], self._recent])[:_RECENT]
 
+    @property
+    def vary(self) -> bool:
+        """Whether any repeat has differed from what its solution gave before."""
+        return self._surprises.count > 0
+
     def noise(self) -> Floats | None:
-        """The standard deviation of one draw of each score, once some repeats show it."""
+        """The standard deviation of one draw of each score, or None if it is there but unknown."""
+        if not self.vary:
+            return np.zeros(self.means.shape[1])
         known = (self.counts > 1) & np.isfinite(self._squares).all(axis=1)
         if not known.any():
             return None

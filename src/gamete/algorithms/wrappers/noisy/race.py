@@ -55,7 +55,7 @@ class Race:
         if noise is not None and not best[0] < standing.best_draw - _CLEAR_GAIN * noise[0]:
             return False
         standing.best_draw = best[0]
-        return noise is not None
+        return noise is not None and bool(table.counts.any())
 
     def nominate(self, genes: Words) -> None:
         table = self.contenders

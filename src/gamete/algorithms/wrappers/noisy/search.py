@@ -1,7 +1,7 @@
 """The search round any algorithm that keeps luck out of the result.
 
 While evaluations are few and a model serves the space, the result is what the model makes of them,
-and none is spent on a repeat. Later it comes from a race among contenders that are repeated.
+and hardly any is a repeat. Later it comes from a race among contenders that are repeated.
 """
 
 import math
@@ -34,6 +34,8 @@ _FEW_REPEATS, _MOST_REPEATS = 8, 64
 #: With a model, repeats begin at the first count and have their whole share at the last. The result
 #: is the model's up to the second.
 _FIRST_REPEAT, _MODELLED, _ALL_REPEATS = 120, 160, 200
+#: From here on, a repeat now and then shows whether there is noise at all, until one does.
+_FIRST_CHECK = 8
 #: A model names the favourite up to so many evaluations, in runs of up to this horizon.
 _MODEL_CAPACITY, _MODEL_HORIZON = 400, 2000
 #: A new favourite is named each time that the evaluations have grown by this factor.
@@ -46,7 +48,8 @@ class Schedule(Record):
     stage: int
     results: int
     gained_at: int  # What `results` was at the search's last clear gain,
-    nominated_at: int  # and when the favourite was named.
+    nominated_at: int  # when the favourite was named,
+    checked_at: int  # and when a repeat last looked for noise.
     owed: float  # Repeats.
 
 
@@ -130,8 +133,8 @@ class _Noisy:
 
     @property
     def _is_gaining(self) -> bool:
-        """Whether the search gained clearly in less time than a final race would take."""
-        return self._schedule.gained_at > (1 - _FINAL) * self._schedule.results
+        """Whether the search has gained clearly of late, and so could use a final race's time."""
+        return self._schedule.gained_at > (1 - 2 * _FINAL) * self._schedule.results
 
     def _repeats_on_the_way(self, offered: int) -> Words:
         schedule, counters, width = self._schedule, self._counters, self._task.concurrency
@@ -141,8 +144,11 @@ class _Noisy:
             schedule.owed += offered * self._weight(schedule.results) * share / (1 - share)
         count = int(schedule.owed // width) * width  # Whole rounds, so that no worker idles.
         schedule.owed -= count
+        table = self._race.contenders
+        if schedule.results >= max(_FIRST_CHECK, 2 * schedule.checked_at) and not table.vary:
+            schedule.checked_at, count = schedule.results, max(count, int(table.entered.any()))
         if not count:
-            return self._race.contenders.genes[:0]
+            return table.genes[:0]
         return self._race.choose(count, is_final=False)
 
     def _name_favourite(self) -> None:
@@ -190,7 +196,7 @@ class _Noisy:
             self._smoother.add(*repeats)
         self.incumbents[0][:] = race.contenders.genes
         self.incumbents[1][:] = race.listed(is_confirming=schedule.stage == _CONFIRMING_WINNER)
-        if self._is_modelled:
+        if self._is_modelled and race.contenders.vary:
             self._estimate()
 
     @property
