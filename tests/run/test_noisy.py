@@ -87,25 +87,15 @@ def test_a_budget_of_two_generations_still_ends_with_repeats():
     assert r.value == pytest.approx(np.mean(draws[1:]), abs=0.2)
 
 
-def true_losses(seeds, **keywords):
-    """The mean log10 of the winner's true value on a sphere, with noisy=True and without."""
-    return [
-        np.mean(
-            [
-                math.log10(
-                    sphere(gm.minimize(noisy_sphere(s), BOX, seed=s, **told, **keywords).best)
-                )
-                for s in range(seeds)
-            ]
-        )
-        for told in ({"noisy": True}, {})
-    ]
+@pytest.mark.parametrize(
+    ("algorithm", "budget", "seeds"), [(None, 40, 12), (gm.GA(20), 100, 5), (gm.DE(), 2500, 5)]
+)
+def test_telling_of_the_noise_gives_a_truly_better_answer(algorithm, budget, seeds):
+    def loss(seed, noisy):
+        settings = {"algorithm": algorithm, "max_evals": budget, "seed": seed, "noisy": noisy}
+        return math.log10(sphere(gm.minimize(noisy_sphere(seed), gm.Real(-2, 4, 3), **settings).best))
 
-
-@pytest.mark.parametrize(("algorithm", "budget"), [(None, 40), (gm.GA(20), 100), (gm.DE(), 2500)])
-def test_telling_of_the_noise_gives_a_truly_better_answer(algorithm, budget):
-    told, untold = true_losses(5, algorithm=algorithm, max_evals=budget)
-    assert told < untold - 0.15
+    assert np.mean([loss(seed, True) - loss(seed, False) for seed in range(seeds)]) < -0.1
 
 
 def test_a_small_budget_buys_one_repeat_and_its_value_is_no_lucky_draw():

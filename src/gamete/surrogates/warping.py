@@ -1,5 +1,7 @@
 """Rising transformations of an output, among which a model picks the one that it fits best."""
 
+import math
+
 import numpy as np
 
 from gamete.jit.arrays import Floats
@@ -11,8 +13,6 @@ _ABOVE = np.array([3, 1, 0.3, 0.1, 0.03, 0.01])
 _LINE = 1e8
 #: How strongly each warp bends, from 0.
 BENDS = np.concatenate([[0], 1 + np.arange(len(_BELOW)), 2 + np.arange(len(_ABOVE))])
-#: Squares of values past this would overflow, and differences below its inverse would vanish.
-_LARGEST = 1e150
 
 
 class Warps:
@@ -26,10 +26,12 @@ class Warps:
     """
 
     def __init__(self, values: Floats) -> None:
-        values = values.clip(-_LARGEST, _LARGEST)
+        # A power of two changes no digit, and keeps every square and product within range.
+        self._size = math.ldexp(0.5, math.frexp(np.abs(values).max())[1])
+        values = values / self._size
         ranked = np.sort(values)
         low, middle, high = self._low, _, self._high = ranked[[0, len(ranked) // 2, -1]]
-        whole = max(high - low or abs(high) or 1.0, 1 / _LARGEST)
+        whole = high - low or 1.0
         below, above = (max(way or whole, 1e-30 * whole) for way in (middle - low, high - middle))
         self._signs = np.repeat([1.0, -1.0], [1 + len(_BELOW), len(_ABOVE)])
         self._ends = np.where(self._signs > 0, low, high)
@@ -44,18 +46,22 @@ class Warps:
         self.log_slopes: Floats = slopes - slopes[0]
 
     def apply(self, warp: int, values: Floats) -> Floats:
-        inside = values.clip(self._low, self._high)
+        scaled = values / self._size
+        inside = scaled.clip(self._low, self._high)
         logs = np.log1p(np.abs(inside - self._ends[warp]) / self._gaps[warp])
-        beyond = (values - inside) / self.stretch(warp, inside)
+        beyond = (scaled - inside) / self._stretch(warp, inside)
         return np.asarray((logs - self._means[warp]) / self._units[warp] + beyond)
 
     def undo(self, warp: int, warped: Floats) -> Floats:
         logs = warped * self._units[warp] + self._means[warp]
         inside = logs.clip(0, np.log1p((self._high - self._low) / self._gaps[warp]))
-        way = np.expm1(inside) + np.exp(inside) * (logs - inside)
-        return np.asarray(self._ends[warp] + self._signs[warp] * self._gaps[warp] * way)
+        way = self._signs[warp] * (np.expm1(inside) + np.exp(inside) * (logs - inside))
+        return np.asarray(self._size * (self._ends[warp] + self._gaps[warp] * way))
 
     def stretch(self, warp: int, values: Floats) -> Floats:
         """How far the output moves at these values, for each unit of the warped one."""
-        way = np.abs(values.clip(self._low, self._high) - self._ends[warp])
+        return self._size * self._stretch(warp, (values / self._size).clip(self._low, self._high))
+
+    def _stretch(self, warp: int, inside: Floats) -> Floats:
+        way = np.abs(inside - self._ends[warp])
         return np.asarray((self._gaps[warp] + way) * abs(self._units[warp]))

@@ -39,6 +39,17 @@ class Modeller:
         self._logs = context.array("logs", (2, len(task.goals.names) + 1, len(means)))
         self._logs[:] = means
         self._tuned_at = context.array("tuned at", 2, np.int64)
+        self._compile()
+
+    def _compile(self) -> None:
+        """Run each kernel once, so that compiling it is not counted against `max_time`."""
+        encoding = self.encoding
+        if encoding.size:
+            points = encoding.snap(np.zeros((2, encoding.size)))
+            prior, logs = self._priors[GLOBAL], self._priors[GLOBAL].means
+            process = GaussianProcess(points, np.arange(2.0), encoding.categorical, logs, prior, tune=False)
+            process.loss(logs)
+            process.predict_with_deviations(points)
 
     def points(self) -> Floats:
         return self.encoding.points(self._observations.genes)
@@ -46,6 +57,9 @@ class Modeller:
     def scores(self) -> Floats:
         """The scores, in which a huge penalty counts as a failure: no smooth model could fit it."""
         scores = self._observations.scores.copy()
+        if (is_boundless := scores == -np.inf).any():  # A limit that is met by an infinite margin.
+            lowest = scores.min(axis=0, initial=-1, where=np.isfinite(scores))
+            scores = np.where(is_boundless, lowest, scores)
         works = succeeded(scores)
         if self._goals.count == 1 and works.any():
             heights = (scores[:, 0] - scores[works, 0].min()) / np.ptp(scores[works, 0])

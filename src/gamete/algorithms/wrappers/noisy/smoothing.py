@@ -42,7 +42,9 @@ class Smoother:
         genes, models, _ = self._fit()
         order, scores = models.ranking(), models.scores.copy()
         for objective, process in enumerate(models.processes[: models.objectives]):
-            scores[:, objective] = process.unwarp(models.fitted[:, objective])
+            draws = models.scores[:, objective]
+            estimates = process.unwarp(models.fitted[:, objective])
+            scores[:, objective] = estimates.clip(draws.min(), draws.max())
         order = order[: np.count_nonzero(models.feasible) or None]
         return genes[order], scores[order]
 
