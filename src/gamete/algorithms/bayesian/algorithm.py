@@ -72,6 +72,7 @@ class Bayesian:
 @record
 class Stage(Record):
     initial: int  # How many of the initial solutions have been offered.
+    results: int  # Before the handover, with those from outside.
     is_handed_over: int
 
 
@@ -124,7 +125,7 @@ class _Stages:
             pending = np.concatenate([proposals.pending(), self._composite.rows.genes[:offered]])
             with np.errstate(all="ignore"):
                 rng = self._generators.for_row(0)
-                genes = self._proposer.propose(rng, pending, task.concurrency - offered)
+                genes = self._proposer.propose(rng, pending, task.concurrency - offered, self._stage.results)
             self._tickets[self._composite.offer_own(genes)] = proposals.add(genes)
 
     def update(self) -> None:
@@ -134,6 +135,7 @@ class _Stages:
         if not self._stage.is_handed_over:
             self._observations.add(genes, scores)
             self._start.judge(scores)
+            self._stage.results += size
             proposed = self._proposals.take_back(self._tickets[:size][is_own])
             if self._task.repairs:
                 # Or the models would think the point untried, and propose it for ever.
@@ -154,6 +156,7 @@ class _Stages:
             self._composite.learn(genes, scores)
         else:
             self._start.learn(genes, scores)
+            self._stage.results += len(genes)
 
     def recommend(self) -> Words | None:
         inner = self._composite.inner[0]

@@ -20,11 +20,14 @@ from gamete.jit.records import Record, record
 #: Points nearer than this share of every range are one experiment, unless the gain between them is
 #: expected to stand out from the noise.
 _DISTINCT, _IDENTICAL = 2e-3, 1e-12
-#: Shares of the way from the best value to the median. A local step that gains the first is
-#: followed by another, and none is made for an expected gain below the second.
-_GOOD_GAIN, _LEAST_GAIN = 1e-5, 1e-8
-#: So many last evaluations of the horizon are local steps.
-_LAST_STEPS = 3
+#: Gains are shares of the way from the best value to the median. A local step that makes this one
+#: is followed by another.
+_GOOD_GAIN = 1e-5
+#: No local step is made for a smaller expected gain than this power of ten. With few results, other
+#: basins matter more than further digits, so it falls between these counts of them.
+_LEAST_GAINS, _RESULTS = (-8, -16), (60, 100)
+#: The last evaluations of the horizon are local steps: so many, or this share of all results.
+_LAST_STEPS, _LAST_SHARE = 3, 0.25
 _DESIGN_BASE, _DESIGN_A_GENE = 4, 1.0
 _RANDOM_STARTS, _NEAR_STARTS, _LOCAL_STARTS = 100, 100, 60
 _GLOBAL_ROUNDS, _LOCAL_ROUNDS = 4, 2
@@ -46,8 +49,13 @@ class Proposer:
         self._guesses, self._whole = encoding.points(task.initial), WholeSpace(encoding)
         self._turn = context.record("turn", Turn())
 
-    def propose(self, rng: np.random.Generator, pending: Words, count: int) -> Words:
-        """Up to `count` new solutions: fewer only if no more can be found."""
+    def propose(self, rng: np.random.Generator, pending: Words, count: int, results: int) -> Words:
+        """Up to `count` new solutions: fewer only if no more can be found.
+
+        Args:
+            results: How many there have been, with any that the observations no longer hold.
+        """
+        self._results = results
         encoding, scores = self._encoding, self._modeller.scores()
         self._points = self._modeller.points()
         self._pending, usable = encoding.points(pending), scores[succeeded(scores)]
@@ -83,7 +91,8 @@ class Proposer:
             best = int(models.ranking()[0])
             value = models.scores[best, 0]
             span = np.median(np.abs(models.scores[:, 0] - value))
-            is_ending = 0 < counters.horizon_evaluations - counters.evaluations <= _LAST_STEPS
+            left = counters.horizon_evaluations - counters.evaluations
+            is_ending = 0 < left <= max(_LAST_STEPS, _LAST_SHARE * self._results)
             if not turn.was_local or turn.best - value > _GOOD_GAIN * span or is_ending:
                 turn.was_local, turn.best = 1, value
                 if (point := self._local_step(rng, acquisition, best, span)) is not None:
@@ -143,7 +152,8 @@ class Proposer:
         judge = partial(self._judge, acquisition)
         points, values = climb(rng, judge, starts, region.mutate, _LOCAL_ROUNDS)
         gain, process = math.exp(min(values[0], 700)), models.processes[0]
-        if gain * process.stretch(value)[0] < _LEAST_GAIN * span and models.feasible.any():
+        least = span * 10 ** np.interp(self._results, _RESULTS, _LEAST_GAINS)
+        if gain * process.stretch(value)[0] < least and models.feasible.any():
             return None
         stands_out = gain > process.noise or not models.feasible.any()
         return self._first_new(points, _IDENTICAL if stands_out else _DISTINCT)
