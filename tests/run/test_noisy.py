@@ -93,7 +93,9 @@ def test_a_budget_of_two_generations_still_ends_with_repeats():
 def test_telling_of_the_noise_gives_a_truly_better_answer(algorithm, budget, seeds):
     def loss(seed, noisy):
         settings = {"algorithm": algorithm, "max_evals": budget, "seed": seed, "noisy": noisy}
-        return math.log10(sphere(gm.minimize(noisy_sphere(seed), gm.Real(-2, 4, 3), **settings).best))
+        return math.log10(
+            sphere(gm.minimize(noisy_sphere(seed), gm.Real(-2, 4, 3), **settings).best)
+        )
 
     assert np.mean([loss(seed, True) - loss(seed, False) for seed in range(seeds)]) < -0.1
 

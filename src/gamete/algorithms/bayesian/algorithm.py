@@ -125,7 +125,9 @@ class _Stages:
             pending = np.concatenate([proposals.pending(), self._composite.rows.genes[:offered]])
             with np.errstate(all="ignore"):
                 rng = self._generators.for_row(0)
-                genes = self._proposer.propose(rng, pending, task.concurrency - offered, self._stage.results)
+                genes = self._proposer.propose(
+                    rng, pending, task.concurrency - offered, self._stage.results
+                )
             self._tickets[self._composite.offer_own(genes)] = proposals.add(genes)
 
     def update(self) -> None:

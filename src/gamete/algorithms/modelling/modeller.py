@@ -47,7 +47,9 @@ class Modeller:
         if encoding.size:
             points = encoding.snap(np.zeros((2, encoding.size)))
             prior, logs = self._priors[GLOBAL], self._priors[GLOBAL].means
-            process = GaussianProcess(points, np.arange(2.0), encoding.categorical, logs, prior, tune=False)
+            process = GaussianProcess(
+                points, np.arange(2.0), encoding.categorical, logs, prior, tune=False
+            )
             process.loss(logs)
             process.predict_with_deviations(points)
 
