@@ -75,6 +75,14 @@ def test_it_learns_to_keep_out_of_a_region_that_fails_or_is_penalised(bad):
     assert sum(not value < 10 for value in fitness.values) < 20
 
 
+def test_it_nears_an_optimum_on_the_edge_of_a_region_that_fails():
+    def fitness(x):
+        return math.nan if x[0] + x[1] > 1 else ((x - [0.7, 0.5, 0.3, 0.8]) ** 2).sum()
+
+    runs = [gm.minimize(fitness, BOX, max_evals=60, seed=seed) for seed in range(3)]
+    assert np.median([r.value for r in runs]) < 0.02 + 0.01
+
+
 def test_a_repair_does_not_hold_it_up():
     r = gm.minimize(bowl, BOX, repair=lambda x: np.minimum(x, 0.6), max_evals=50, seed=1)
     assert r.value < 0.03 + 1e-3  # With x[3] held at 0.6, the least is at x[0] = 0.6.
