@@ -29,15 +29,14 @@ COMPARED = [
 LANES, GIVE_UP, BUDGETS = (1, 4, 16), 1_000_000, (2_000, 20_000)
 
 
-def run(problem, seed, budget, **settings):
+def run(problem, seed, budget, algorithm):
     # The cache is on, as it is for a plain function.
     keywords = {"max_evals": budget, "target": problem.optimum, "seed": seed, "cache": True}
-    algorithm = gm.LinkageGA(**settings)
     return gm.maximize(problem, problem.space, algorithm=algorithm, progress=False, **keywords)
 
 
-def evaluations_needed(problem, seed, lanes):
-    result = run(Disguised(problem, seed), seed, GIVE_UP, lanes=lanes)
+def evaluations_needed(problem, seed, algorithm):
+    result = run(Disguised(problem, seed), seed, GIVE_UP, algorithm)
     return result.evaluations if result.stop_reason == "target" else math.inf
 
 
@@ -81,16 +80,20 @@ def main():
     parser.add_argument("--no-peer", action="store_true", help="skip the slow second table")
     options = parser.parse_args()
     seeds = range(1, options.seeds + 1)
-    print_head(*(f"`lanes={lanes}`" for lanes in LANES), "P3, published")
+    print_head(*(f"`lanes={lanes}`" for lanes in LANES), "The default", "P3, published")
     for name, problem, published in SOLVED:
-        counts = [[evaluations_needed(problem, seed, lanes) for seed in seeds] for lanes in LANES]
+        algorithms = [*(gm.LinkageGA(lanes=lanes) for lanes in LANES), None]
+        counts = [[evaluations_needed(problem, seed, a) for seed in seeds] for a in algorithms]
         print_row(name, *(f"{statistics.median(each):,.0f}" for each in counts), published)
     if options.no_peer:
         return
     print_head(*(f"{name}, {budget:,}" for budget in BUDGETS for name in ("LinkageGA", "pymoo")))
     for name, make in COMPARED:
         problems = {seed: Disguised(make(seed), seed) for seed in seeds}
-        own = [[run(p, seed, budget).value for budget in BUDGETS] for seed, p in problems.items()]
+        own = [
+            [run(p, seed, budget, gm.LinkageGA()).value for budget in BUDGETS]
+            for seed, p in problems.items()
+        ]
         peer = [pymoo_bests(problem, seed) for seed, problem in problems.items()]
         medians = np.median([own, peer], axis=1).T.ravel()
         print_row(name, *(f"{median:.4g}" for median in medians))
