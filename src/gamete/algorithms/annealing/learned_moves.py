@@ -44,6 +44,7 @@ from gamete.operators.moves.move_set import (
     Request,
     Workbench,
     new_drafts,
+    stream_of,
 )
 from gamete.operators.moves.notes import COUNT, ITEM, KIND, NOTE_WIDTH, PARTNER, SCREEN, SET
 from gamete.operators.moves.partners import meet, new_partners
@@ -98,7 +99,7 @@ def learned_moves(
 
 @step
 def _in_share(request: Request, low: float, high: float, program: Any) -> None:
-    if low <= uniform(np.uint64(request.stream), -1) < high:
+    if low <= uniform(stream_of(request), -1) < high:
         execute(program)
 
 

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from gamete.core.population import copy_row
-from gamete.core.random import uniform, word
+from gamete.core.random import Stream, uniform, word
 from gamete.core.state import Context
 from gamete.jit.arrays import Array, Ints
+from gamete.jit.kernels import inline
 from gamete.jit.records import Record, record
 from gamete.jit.steps import Step, StepKernel, step_around
 from gamete.operators.moves.bandits import draw_arm
@@ -35,6 +36,11 @@ class Request(Record):
     draws: int  # How many moves to choose from.
     describes: int  # Whether the move needs a name and features.
     version: int  # It changes whenever the current solution does.
+
+
+@inline
+def stream_of(request: Request) -> Stream:
+    return np.uint64(np.int64(request.stream))
 
 
 class Workbench(NamedTuple):
@@ -98,7 +104,7 @@ def move_kernel(
         row, least, spare = bench.genes[np.uint64(request.row)], math.inf, np.uint64(0)
         found, tried, site = 0, 0, 0.0
         while found < request.draws and tried < (2 * request.draws if found else _MOST_MISSES):
-            stream, tried = word(np.uint64(request.stream), tried), tried + 1
+            stream, tried = word(stream_of(request), tried), tried + 1
             note, plan = drafts[spare, :NOTE_WIDTH], drafts[spare, NOTE_WIDTH:]
             note[SET], note[ITEM], note[SCREEN], note[COUNT] = bench.number, -1, request.screen, 0
             note[KIND] = draw_arm(bench.wheel, stream)
