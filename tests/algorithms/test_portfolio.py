@@ -44,7 +44,7 @@ def reaches(target, fitness, budget, space=BOX, seed=1, **keywords):
     [
         (ellipsoid, 600),
         (optimize.rosen, 1500),
-        (lambda x: abs(ROTATION @ (x - 1)).max(), 1500),  # CMAES alone needs 3,000.
+        (lambda x: abs(ROTATION @ (x - 1)).max(), 1200),  # CMAES alone needs 1,900.
         (lambda x: math.expm1(ellipsoid(x) / 5000), 700),
     ],
 )

@@ -5,6 +5,9 @@ are evaluated follows the model's error on the latest results. Under a model tha
 several generations pass between two evaluations.
 """
 
+import math
+from functools import cached_property
+
 import numpy as np
 
 from gamete.algorithms.cma.distribution import (
@@ -16,6 +19,7 @@ from gamete.algorithms.cma.surrogate_generation import Generation, Samples, adva
 from gamete.algorithms.protocol.search import Task
 from gamete.core.state import Context
 from gamete.jit.arrays import Floats
+from gamete.jit.steps import Step
 from gamete.spaces.box import Box
 from gamete.surrogates import kriging
 
@@ -51,8 +55,19 @@ class SurrogateCMAES:
             expected=np.zeros(outputs),
             scales=np.zeros(outputs - 1),
         )
-        self._take_in = take_in.bind(self._rows, *self._models)
-        self._advance = advance.bind(self._rows, self.state, *self._models, box, context.key)
+        self._box, self._key = box, context.key
+        # They take seconds to compile, and a short run may end before it needs them. But they
+        # must not use up a time limit.
+        if context.counters.horizon_seconds < math.inf:
+            _ = self._take_in, self._advance
+
+    @cached_property
+    def _take_in(self) -> Step:
+        return take_in.bind(self._rows, *self._models)
+
+    @cached_property
+    def _advance(self) -> Step:
+        return advance.bind(self._rows, self.state, *self._models, self._box, self._key)
 
     @property
     def is_finished(self) -> bool:
