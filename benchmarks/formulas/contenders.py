@@ -1,7 +1,7 @@
 """The regressors that are compared. Each is imported only when it is used."""
 
 
-def gamete(options):
+def gamete(options, noise=1.0):
     from gamete.sklearn import SymbolicRegressor
 
     return SymbolicRegressor(
@@ -12,14 +12,18 @@ def gamete(options):
     )
 
 
-def operon(options):
-    """NSGA-II on error and length, with fitted constants and a choice by description length."""
+def operon(options, noise=1.0):
+    """NSGA-II on error and length, with fitted constants and a choice by description length.
+
+    That choice needs the size of the noise, which Gamete is not told.
+    """
     from pyoperon.sklearn import SymbolicRegressor
 
     return SymbolicRegressor(
         allowed_symbols="add,sub,mul,div,square,sqrt,exp,log,sin,cos,tanh,constant,variable",
         objectives=["r2", "length"],
         optimizer_iterations=5,
+        uncertainty=[noise],
         generations=10**6,
         max_evaluations=options.evaluations or 10**9,
         max_time=options.seconds and round(options.seconds),
@@ -29,3 +33,15 @@ def operon(options):
 
 
 CONTENDERS = {"gamete": gamete, "operon": operon}
+
+
+def add_options(parser):
+    parser.add_argument("--contender", choices=CONTENDERS, default="gamete")
+    parser.add_argument("--seconds", type=float)
+    parser.add_argument("--evaluations", type=int)
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=0)
+
+
+def text_of(model):
+    return getattr(model, "formula_", None) or model.get_model_string(model.model_, 4)

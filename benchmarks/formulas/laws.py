@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.formulas.contenders import CONTENDERS
+from benchmarks.formulas.contenders import CONTENDERS, add_options, text_of
 
 ROWS, NEW_ROWS, WIDENING = 500, 2_000, 0.1
 EXACT_TOLERANCE, NOISY_TOLERANCE = 1e-5, 2e-3
@@ -36,24 +36,21 @@ def attempt(law, options):
     scale = np.abs(values) if options.relative else values.std()
     noisy = values + options.noise * scale * rng.standard_normal(len(values))
     started = time.process_time()
-    model = CONTENDERS[options.contender](options).fit(table, noisy)
+    noise = max(options.noise, 1e-6) * values.std()
+    model = CONTENDERS[options.contender](options, noise).fit(table, noisy)
     seconds = time.process_time() - started
     table, values = draw(law, rng, NEW_ROWS, WIDENING)
     with np.errstate(all="ignore"):
         error = np.sqrt(np.mean((model.predict(table) - values) ** 2)) / values.std()
-    return error, seconds, getattr(model, "formula_", "")
+    return error, seconds, text_of(model)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    parser.add_argument("--contender", choices=CONTENDERS, default="gamete")
-    parser.add_argument("--seconds", type=float)
-    parser.add_argument("--evaluations", type=int)
-    parser.add_argument("--threads", type=int, default=2)
+    add_options(parser)
     parser.add_argument("--noise", type=float, default=0.0, help="as a share of the spread")
     parser.add_argument("--relative", action="store_true", help="noise is a share of each value")
-    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", nargs="*", default=[""], help="the starts of names")
     options = parser.parse_args()
     laws = list(csv.DictReader(options.file.read_text().splitlines()))

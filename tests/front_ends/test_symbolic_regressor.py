@@ -40,6 +40,10 @@ def test_a_law_is_recovered_and_ends_the_search(law):
     assert model.n_evals_ < 50_000
 
 
+def test_one_row_gives_its_value():
+    assert fitted(TABLE[:1], [3.7], 100).formula_ == "3.7"
+
+
 def test_noise_is_not_fitted():
     a, b, _ = TABLE.T
     assert re.fullmatch(

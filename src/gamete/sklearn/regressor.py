@@ -24,9 +24,9 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     Args:
         max_time: Seconds to search for, apart from compiling. Default: 10, without `max_evals`.
         max_evals: The most formulas to fit. With it alone, `random_state` fixes the result.
-        functions: Which of "div", "sqrt", "pow", "exp", "log", "sin", "cos", "tanh", "asin",
-            "atan" and "abs" a formula may use. Default: all. It may always use "add", "sub" and
-            "mul", and so whole powers.
+        functions: Which of "div", "sqrt", "pow", "exp", "log", "sin", "cos", "tan", "tanh",
+            "asin", "atan" and "abs" a formula may use. Default: all. It may always use "add",
+            "sub" and "mul", and so whole powers.
         n_jobs: Threads. Default: one for each core, as for -1.
 
     Attributes:

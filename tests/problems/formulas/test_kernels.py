@@ -90,3 +90,13 @@ def test_a_negative_base_keeps_a_whole_exponent():
     difference = Term((power(0),)), Term((power(1),), Fitted(-0.9))
     formula = (Term((call(BRACKETS, difference, Fitted(2)),), Fitted(1)),)
     assert fit(formula, 3 * (A - 1.3 * B) ** 2)[1] < 1e-22
+
+
+def test_complexity_adds_up_the_parts_and_refuses_other_functions():
+    column, constant = 1 + math.log(3), (Term((), Fitted(2.5)),)
+    linear = (Term((power(0),), Fitted(2.5)),)
+    curved = (Term((power(1, 2.0), call(EXP, linear)), Fitted(2.5)),)
+    rows = SPACE.rows_of([constant, linear, curved])
+    expected = 0, column + 0.7, 2 * (1 + 5 + column) + 1.5 * math.log(2) + 3.5
+    np.testing.assert_allclose(SPACE.complexity(rows), expected)
+    assert np.isnan(FormulaSpace(3, ["sin"]).complexity(rows)).tolist() == [False, False, True]

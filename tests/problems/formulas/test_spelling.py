@@ -20,7 +20,7 @@ from gamete.problems.formulas.expression import (
 )
 from gamete.problems.formulas.parts import Parts
 from gamete.problems.formulas.regression import FUNCTIONS
-from gamete.problems.formulas.simplification import simplified
+from gamete.problems.formulas.simplification import simplified, without_inner_fractions
 from gamete.problems.formulas.space import FormulaSpace
 from gamete.problems.formulas.text import identifiers, text_of
 from gamete.spaces.tree.space import Tree
@@ -48,12 +48,13 @@ def evaluated(formula):
         return eval(text_of(formula, "xyz"), vars(np) | dict(zip("xyz", TABLE.T, strict=True)))
 
 
-def test_simplifying_and_printing_keep_the_value():
+@pytest.mark.parametrize("rewrite", [simplified, without_inner_fractions])
+def test_rewriting_and_printing_keep_the_value(rewrite):
     for formula in random_formulas(400):
         expected = values_of(formula, TABLE)
         defined = np.abs(expected) < 1e6
         if defined.sum() > 20:
-            got = evaluated(simplified(formula, {0, 1})) + np.zeros(40)
+            got = evaluated(rewrite(formula, {0, 1})) + np.zeros(40)
             assert np.isclose(got, expected)[defined].mean() > 0.9  # A few rows overflow.
 
 
@@ -82,6 +83,12 @@ def test_a_row_is_a_program_of_its_tree():
 )
 def test_spellings_of_a_formula_become_one(formula, text):
     assert text_of(simplified(formula, {0, 1}), "xyz") == text
+
+
+def test_a_fraction_in_brackets_is_cleared():
+    over_y = Factor(Y.base, -1.0)
+    formula = (term(X, over_y, call(BRACKETS, (term(), term(Z, over_y)), -1.0)),)
+    assert text_of(simplified(without_inner_fractions(formula, ()), ()), "xyz") == "x/(y + z)"
 
 
 def test_titles_become_distinct_names():

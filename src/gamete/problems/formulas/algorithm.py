@@ -23,6 +23,7 @@ _REMEMBERED = 2**18
 _ATTEMPTS = 10  # At filling a batch with new formulas.
 _COLUMNS_A_SEED = 25
 _LEAST_GAIN = 0.97  # A child with more parts must bring its parent's error down to this share.
+_MOST_LOSS = 20.0  # Any other may multiply it by this.
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ class _Breeder:
                 continue
             if self._space.write(child, self.rows[place]):
                 evidence = choice((self._evidence, min(40, self._evidence), 10))
-                self.plans[place] = evidence, error * (_LEAST_GAIN if adds else 4.0)
+                self.plans[place] = evidence, error * (_LEAST_GAIN if adds else _MOST_LOSS)
 
     def _are_new(self, rows: Words) -> Bools:
         """Which formulas were never fitted from about these constants. All are now remembered."""

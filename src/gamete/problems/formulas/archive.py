@@ -13,8 +13,8 @@ from gamete.problems.formulas.simplification import simplified
 from gamete.problems.formulas.space import CALL, FIRST_COLUMN, PLUS, FormulaSpace
 
 _LEVELS, _LEVEL_WIDTH, _BUILDS = 40, 4.0, 23
-_TOLERANCE = 0.35  # A formula whose log error is this far behind the front is drawn 1/e as often.
-_LENGTH_SCALE, _VISITS = 40.0, 15.0
+_TOLERANCE = 0.7  # A formula whose log error is this far behind the front is drawn 1/4 as often.
+_LENGTH_SCALE, _VISITS = 22.0, 15.0
 
 
 class Archive:
@@ -33,7 +33,7 @@ class Archive:
         self._formulas: dict[int, Sum] = {}
         context.state.on_restore.append(self._formulas.clear)
         self._marks = np.zeros(len(space.part_lengths.of_symbols), np.int64)
-        self._marks[[PLUS, *range(CALL + 1, FIRST_COLUMN)]] = 1, 5, 13, 7, 17, 11, 19, 9, 14, 20
+        self._marks[[PLUS, *range(CALL + 1, FIRST_COLUMN)]] = 1, 5, 13, 7, 17, 11, 6, 19, 9, 14, 20
 
     def _costs(self, scores: Floats) -> Floats:
         return np.log(scores[:, 0]) + scores[:, 1] * (2 / self._rows)

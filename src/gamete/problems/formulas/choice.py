@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gamete.jit.arrays import Floats
-from gamete.problems.formulas.expression import Fitted, Sum, values_of, with_numbers
+from gamete.problems.formulas.expression import Fitted, Sum, Term, values_of, with_numbers
 from gamete.problems.formulas.fitting import Fitter
 from gamete.problems.formulas.least_squares import EXACT
 from gamete.problems.formulas.parts import Parts
 from gamete.problems.formulas.sample import Sample
-from gamete.problems.formulas.simplification import simplified
+from gamete.problems.formulas.simplification import simplified, without_inner_fractions
 from gamete.problems.formulas.space import COEFFICIENT_FITTED, TIMES_FITTED
 
 _WEIGHTS_LENGTH = 10.0  # What unequal weights must save.
@@ -31,12 +31,17 @@ class Judged(NamedTuple):
 
 
 def judged(formulas: Sequence[Sum], fitter: Fitter, parts: Parts, sample: Sample) -> list[Judged]:
-    """The formulas fitted to a sample and simplified, from the simplest. Failures are left out."""
+    """A constant and the formulas that do not fail, fitted and simplified, from the simplest."""
     space = fitter.space
+    cleared = (tidied(without_inner_fractions(f, parts.nonnegative), parts) for f in formulas)
+    formulas = list(dict.fromkeys([*(tidied(f, parts) for f in formulas), *cleared]))
     for _ in range(2):  # Exact constants can allow more simplifying, and that more of them.
         rows = space.rows_of(formulas)
         fitter.fit(rows, sample, sample.size)
         formulas = [tidied(space.read(row), parts) for row in rows]
+    mean = np.average(sample.targets, weights=sample.weights**2)
+    constant = (Term((), Fitted(mean)),)
+    formulas = [constant, *(f for f in formulas if any(term.factors for term in f))]
     rows = space.rows_of(list(dict.fromkeys(formulas)))
     errors, complexities = fitter.errors(rows, sample), space.complexity(rows)
     fitted = np.isin(space.symbols(rows), (TIMES_FITTED, COEFFICIENT_FITTED)).sum(axis=1)

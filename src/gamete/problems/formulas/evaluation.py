@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gamete.jit.arrays import Floats, Ints, Words, aligned_zeros
-from gamete.jit.kernels import arithmetic, inline, routine
+from gamete.jit.kernels import arithmetic, disjoint, inline, routine
 from gamete.problems.formulas.elementary import exp, log, sin
-from gamete.problems.formulas.expression import ASIN, ATAN, BRACKETS, COS, EXP, LOG, SIN, TANH
+from gamete.problems.formulas.expression import ASIN, ATAN, BRACKETS, COS, EXP, LOG, SIN, TAN, TANH
 from gamete.problems.formulas.sample import BLOCK, Sample
 from gamete.problems.formulas.space import (
     CALL,
@@ -54,7 +54,8 @@ def new_tape() -> Tape:
 
 
 @routine
-def _apply(kind: int, inner: Floats, values: Floats, slopes: Floats) -> None:
+def _apply(kind: int, inner: Floats, values: Floats, slopes: Floats, count: int) -> None:
+    """A slope that is costly is left out if there are no constants to fit."""
     if kind == BRACKETS:
         for i in range(BLOCK):
             values[i], slopes[i] = inner[i], 1.0
@@ -68,10 +69,15 @@ def _apply(kind: int, inner: Floats, values: Floats, slopes: Floats) -> None:
         for i in range(BLOCK):
             value = 1 - 2 / (exp(2 * inner[i]) + 1)
             values[i], slopes[i] = value, 1 - value * value
-    elif kind == SIN or kind == COS:  # noqa: SIM109
+    elif SIN <= kind <= TAN:
         phase = math.pi / 2 * (kind == COS)
         for i in range(BLOCK):
-            values[i], slopes[i] = sin(inner[i] + phase), sin(inner[i] + phase + math.pi / 2)
+            values[i] = sin(inner[i] + phase)
+        if count or kind == TAN:
+            for i in range(BLOCK):
+                slopes[i] = sin(inner[i] + phase + math.pi / 2)
+        for i in range(BLOCK * (kind == TAN)):
+            values[i], slopes[i] = values[i] / slopes[i], 1 / (slopes[i] * slopes[i])
     else:
         for i in range(BLOCK):
             x = inner[i]
@@ -85,7 +91,7 @@ def _apply(kind: int, inner: Floats, values: Floats, slopes: Floats) -> None:
         values[i] += _NEARLY_ZERO
 
 
-@routine
+@disjoint
 def _multiply_by_power(product: Floats, base: Floats, exponent: float) -> None:
     """For an exponent that is a multiple of a half."""
     whole = math.floor(exponent)
@@ -110,7 +116,11 @@ def _add_term(row: Words, plus: int, columns: Floats, logs: Floats, tape: Tape) 
     while symbol_at(row, node) < COEFFICIENT:
         exponent, column = constant_at(row, node + 1), symbol_at(row, node + 2) - FIRST_COLUMN
         base = columns[column] if column >= 0 else nodes[node + 2, _VALUE]
-        if symbol_at(row, node) == TIMES and abs(exponent) < 20 and exponent % 0.5 == 0:
+        if (
+            symbol_at(row, node) == TIMES
+            and abs(exponent) < 20
+            and np.rint(2 * exponent) == 2 * exponent
+        ):
             _multiply_by_power(product, base, exponent)
         else:
             logarithms, has_logs = logs[column] if column >= 0 else nodes[node + 2, _LOG], True
@@ -123,13 +133,17 @@ def _add_term(row: Words, plus: int, columns: Floats, logs: Floats, tape: Tape) 
     if has_logs:
         for i in range(BLOCK):
             product[i] *= exp(powers[i])
-    coefficient, total, rest = constant_at(row, node + 1), nodes[plus, _VALUE], nodes[node + 2, 0]
+    coefficient, total, rest = (
+        constant_at(row, node + 1),
+        nodes[plus, _VALUE],
+        nodes[node + 2, _VALUE],
+    )
     for i in range(BLOCK):
         total[i] = rest[i] + coefficient * product[i]
 
 
 @routine
-def _evaluate(row: Words, columns: Floats, logs: Floats, tape: Tape) -> None:
+def _evaluate(row: Words, columns: Floats, logs: Floats, tape: Tape, count: int) -> None:
     nodes = tape.nodes
     for node in range(size_of(row) - 1, -1, -1):
         symbol = symbol_at(row, node)
@@ -139,7 +153,8 @@ def _evaluate(row: Words, columns: Floats, logs: Floats, tape: Tape) -> None:
             for i in range(BLOCK):
                 nodes[node, _VALUE, i] = 0.0
         elif CALL < symbol < FIRST_COLUMN:
-            _apply(symbol - CALL, nodes[node + 1, _VALUE], nodes[node, _VALUE], nodes[node, _SLOPE])
+            own = nodes[node]
+            _apply(symbol - CALL, nodes[node + 1, _VALUE], own[_VALUE], own[_SLOPE], count)
 
 
 @inline
@@ -187,7 +202,7 @@ def linearise(row: Words, sample: Sample, tape: Tape, count: int, normal: Floats
     jacobian = tape.jacobian
     for block in range(len(sample.targets)):
         weights, targets, logs = sample.weights[block], sample.targets[block], sample.logs[block]
-        _evaluate(row, sample.columns[block], logs, tape)
+        _evaluate(row, sample.columns[block], logs, tape, count)
         for i in range(BLOCK):
             jacobian[count, i] = weights[i] * (targets[i] - tape.nodes[0, _VALUE, i])
         if count:

@@ -11,8 +11,8 @@ import numpy as np
 
 from gamete.jit.arrays import Floats
 
-COLUMN, BRACKETS, EXP, LOG, SIN, COS, TANH, ASIN, ATAN, ABS = range(10)
-NAMES = "", "brackets", "exp", "log", "sin", "cos", "tanh", "asin", "atan", "abs"
+COLUMN, BRACKETS, EXP, LOG, SIN, COS, TAN, TANH, ASIN, ATAN, ABS = range(11)
+NAMES = "", "brackets", "exp", "log", "sin", "cos", "tan", "tanh", "asin", "atan", "abs"
 UFUNCS = {kind: getattr(np, NAMES[kind]) for kind in range(EXP, len(NAMES))}
 UFUNCS[BRACKETS] = np.positive
 

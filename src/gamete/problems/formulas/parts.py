@@ -17,6 +17,7 @@ from gamete.problems.formulas.expression import (
     LOG,
     NAMES,
     SIN,
+    TAN,
     TANH,
     Base,
     Factor,
@@ -27,7 +28,17 @@ from gamete.problems.formulas.expression import (
 )
 from gamete.problems.formulas.space import FormulaSpace
 
-_FUNCTION_WEIGHTS = {EXP: 5, SIN: 3, COS: 3, LOG: 2, TANH: 1, ASIN: 0.6, ATAN: 0.5, ABS: 0.3}
+_FUNCTION_WEIGHTS = {
+    EXP: 5,
+    SIN: 3,
+    COS: 3,
+    LOG: 2.5,
+    TANH: 1,
+    TAN: 0.6,
+    ASIN: 0.6,
+    ATAN: 0.5,
+    ABS: 0.3,
+}
 ONE = Term(())
 
 
@@ -65,8 +76,9 @@ class Parts:
         exponent = float(self.random.choice(choices))
         return exponent if exponent in self.allowed else 1.0
 
-    def function(self) -> int:
-        return self.random.choices(self.functions, self._weights)[0] if self.functions else BRACKETS
+    def function(self, evenly: bool = False) -> int:
+        weights = None if evenly else self._weights
+        return self.random.choices(self.functions, weights)[0] if self.functions else BRACKETS
 
     def monomial(self) -> tuple[Factor, ...]:
         """A product of powers of a few columns."""
@@ -95,8 +107,8 @@ class Parts:
         """A column less a multiple of another, or less a constant."""
         own, other = (Factor(first),), self.column()
         size = self.size(own)
-        if other == first:
-            return Term(own), Term((), Fitted(size * self.random.choice((-1, -0.5, 0.5))))
+        if other == first or self.chance(0.2):
+            return Term(own), Term((), Fitted(size * self.random.choice((-1, -0.5, 0, 0, 0.5))))
         ratio = size / self.size((Factor(other),))
         scale = 1.0 if 0.2 < ratio < 5 else ratio * self.random.choice((0.3, 1))
         return Term(own), Term((Factor(other),), Fitted(scale if self.chance(0.2) else -scale))
@@ -109,13 +121,16 @@ class Parts:
             else:
                 inner = self.sized(factors, 1.25 ** self.random.randrange(-2, 15))
             phase = (Term((), Fitted(0)),) if self.chance(0.3) else ()
-            return call(kind, (*phase, inner), self.exponent(1, 1, 1, 2))
+            return call(kind, (*phase, inner), self.exponent(1, 1, 1, 1, 1, 2, 2, -1, -2))
+        if self.chance(0.3) and 0.03 < self.size(factors) < (1e6 if kind == LOG else 3):
+            as_it_is = Term(factors, Fitted(-1 if kind == EXP else 1))  # In the user's own units.
+            return call(kind, (as_it_is,), self.exponent(1, 1, -1) if kind == LOG else 1.0)
         if kind == EXP:
             return call(kind, (self.sized(factors, -2, -1, -0.3, 0, 0.3, 1),))
         if kind == LOG:
             shift = (Term((), Fitted(1)),) if self.chance(0.25) else ()
             return call(kind, (*shift, self.sized(factors, 1, 3, 30)), self.exponent(1, 1, 1, -1))
-        return call(kind, (self.sized(factors, 0.1, 0.3 if kind == ASIN else 1),))
+        return call(kind, (self.sized(factors, 0.1, 0.3 if kind in (ASIN, TAN) else 1),))
 
     def factor(self, depth: int = 0) -> Factor:
         draw = self.random.random()

@@ -12,7 +12,7 @@ import numpy as np
 from gamete.core import checks
 from gamete.core.errors import Interrupted
 from gamete.jit.arrays import Floats, Words
-from gamete.problems.formulas.algorithm import CONSTANT, FormulaSearch
+from gamete.problems.formulas.algorithm import FormulaSearch
 from gamete.problems.formulas.choice import Judged, best_of, judged, rounded, weights_for
 from gamete.problems.formulas.expression import BRACKETS, NAMES, Sum, values_of
 from gamete.problems.formulas.fitting import Fitter
@@ -30,8 +30,13 @@ FUNCTIONS = "add", "sub", "mul", "div", "sqrt", "pow", *NAMES[BRACKETS + 1 :]
 DEFAULT_SECONDS = 10.0
 MAX_COLUMNS, LARGEST_CELL = 1_000, 1e100
 
-# For each run, the share of the budget that is spent when it ends, and its most rows.
-_RUNS = (0.06, 128), (0.3, 128), (0.55, 128), (0.8, 256), (1.0, 512)
+# For each run: the share of the budget that is spent when it ends, its most rows, and whether it
+# starts afresh, so that a good approximation of the wrong form does not hold the search for ever.
+_RUNS = (
+    *((0.04, 128, False), (0.22, 128, False), (0.38, 128, True), (0.54, 128, True)),
+    *((0.68, 256, False), (0.82, 128, True), (1.0, 512, False)),
+)
+_NOISY_ERROR, _NOISY_ROWS = 0.1, 512  # While the error is this large, few rows would mislead.
 _JUDGING_ROWS = 2_048
 _AFTER_EXACT = 6  # Batches without a simpler exact formula, after which the search ends.
 _SMALLEST_GAIN = 0.99  # A longer formula is listed if it brings the error down to this share.
@@ -72,11 +77,11 @@ def find_formulas(
     _compile()
     started = time.monotonic()
     regression = _Regression(space, table, targets, seed, threads or usable_cores())
-    for share, rows in _RUNS:
+    for share, rows, is_fresh in _RUNS:
         seconds = max_time and max(share * max_time - (time.monotonic() - started), 1e-6)
         evaluations = max_evals and math.ceil(share * max_evals) - regression.evaluations
         if evaluations != 0 and not regression.is_over:
-            regression.search(rows, max_time=seconds, max_evals=evaluations)
+            regression.search(rows, is_fresh, max_time=seconds, max_evals=evaluations)
             regression.is_over |= time.monotonic() - started >= (max_time or math.inf)
     return Findings(regression.front(names), regression.evaluations, regression.interrupted)
 
@@ -101,7 +106,7 @@ def _compile() -> None:
     """Run everything once, so that no budget is spent on compiling."""
     table = np.arange(1.0, 9.0).reshape(-1, 1)
     regression = _Regression(FormulaSpace(1, FUNCTIONS), table, table[:, 0] % 3, 0, 1)
-    regression.search(len(table), max_evals=200)
+    regression.search(len(table), True, max_evals=200)
     if regression.interrupted:
         raise KeyboardInterrupt
 
@@ -137,7 +142,7 @@ class _Regression:
         self._fitter, self._parts = Fitter(space, threads), Parts(space, table, Random())
         self._formulas: list[Sum] = []
         self._parts.promising = promising_products(table, targets)
-        self._threads = threads
+        self._threads, self._is_noisy = threads, False
         self.evaluations, self.is_over, self.interrupted = 0, False, False
 
     def _sample(self, most: int) -> Sample:
@@ -146,18 +151,19 @@ class _Regression:
         return new_sample(self._table[rows], self._targets[rows], self._weights[rows])
 
     def _judged(self, formulas: list[Sum], rows: int) -> tuple[list[Judged], Judged]:
-        found = judged([CONSTANT, *formulas], self._fitter, self._parts, self._sample(rows))
+        found = judged(formulas, self._fitter, self._parts, self._sample(rows))
         return found, best_of(found, self._table, self._targets)
 
-    def search(self, rows: int, **budget: Any) -> None:
-        sample = self._sample(rows)
+    def search(self, rows: int, is_fresh: bool, **budget: Any) -> None:
+        sample = self._sample(max(rows, _NOISY_ROWS * self._is_noisy))
+        starts = [] if is_fresh else self._formulas
         scores = _Scores(self._fitter, sample)
         try:
             result = optimize(
                 scores,
                 self._fitter.space,
                 objectives={"error": "min", "complexity": "min"},
-                algorithm=FormulaSearch(self._fitter, self._parts, sample, self._formulas),
+                algorithm=FormulaSearch(self._fitter, self._parts, sample, starts),
                 seed=int(self._rng.integers(2**63)),
                 batch=True,
                 cache=False,
@@ -174,6 +180,7 @@ class _Regression:
         self.evaluations += result.evaluations
         found, best = self._judged([*self._formulas, *result.front.solutions], _JUDGING_ROWS)
         self._formulas = [entry.formula for entry in _front(found, best)]
+        self._is_noisy = best.error > _NOISY_ERROR
         if best.error < 100 * EXACT:
             self.is_over |= scores.is_settled()
         else:

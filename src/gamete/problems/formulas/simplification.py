@@ -1,7 +1,8 @@
 """One spelling for a formula: constants folded, like terms and factors joined, and all sorted."""
 
 import math
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from gamete.problems.formulas.expression import (
     COS,
     EXP,
     SIN,
+    TAN,
     TANH,
     UFUNCS,
     Base,
@@ -26,7 +28,7 @@ from gamete.problems.formulas.expression import (
     scaled,
 )
 
-_ODD, _EVEN = (SIN, TANH, ASIN, ATAN), (COS, ABS)
+_ODD, _EVEN = (SIN, TAN, TANH, ASIN, ATAN), (COS, ABS)
 
 
 def simplified(formula: Sum, positive: Container[int]) -> Sum:
@@ -47,6 +49,25 @@ def simplified(formula: Sum, positive: Container[int]) -> Sum:
                 number = like(joined[factors] + number, joined[factors], number)
             joined[factors] = number
     return tuple(Term(*term) for term in sorted(joined.items()) if _counts(term[1]))
+
+
+def without_inner_fractions(formula: Sum, positive: Container[int]) -> Sum:
+    """Write a/(b*(1 + c/b)) as a/(b + c), and so on. It is not yet simplified."""
+
+    def cleared(factor: Factor) -> Iterator[Factor]:
+        (kind, _, terms), exponent = factor
+        terms = without_inner_fractions(terms, positive)
+        lowest: dict[Base, float] = {}
+        for base, power in (f for term in terms for f in term.factors if kind == BRACKETS):
+            may_leave = _is_whole(exponent) or base.column in positive
+            if not base.kind and may_leave and power < lowest.get(base, 0):
+                lowest[base] = power
+        yield from (Factor(b, like(p * exponent, p, exponent)) for b, p in lowest.items())
+        raised = tuple(Factor(base, like(-power, power)) for base, power in lowest.items())
+        inner = tuple(Term(factors + raised, number) for factors, number in terms)
+        yield call(kind, inner, exponent) if kind else factor
+
+    return tuple(Term(tuple(chain(*map(cleared, t.factors))), t.coefficient) for t in formula)
 
 
 def _counts(number: float) -> bool:
@@ -152,10 +173,10 @@ class _Product:
         """A power of a column that is fitted in every term, and so once too often."""
         for factor in terms[0].factors:
             base = factor.base
-            others = (f for term in terms for f in term.factors if f.base == base)
-            fitted = sum(type(other.exponent) is Fitted for other in others)
-            if not base.kind and base.column in self._positive and fitted == len(terms):
-                return factor
+            if type(factor.exponent) is Fitted and not base.kind and base.column in self._positive:
+                others = (f for term in terms for f in term.factors if f.base == base)
+                if sum(type(other.exponent) is Fitted for other in others) == len(terms):
+                    return factor
         return None
 
     def _multiply_by_call(self, kind: int, terms: Sum, exponent: float) -> None:

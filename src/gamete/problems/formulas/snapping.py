@@ -14,6 +14,7 @@ from gamete.problems.formulas.space import (
     COEFFICIENT,
     FIRST_COLUMN,
     FITTED_LENGTH,
+    LINEAR_FITTED_LENGTH,
     PLUS,
     TERM_LENGTH,
     TIMES,
@@ -44,6 +45,9 @@ def _best_snap(
         return gain, target, saved
     saved = FITTED_LENGTH + TERM_LENGTH
     saved += lengths.of_symbols[FIRST_COLUMN] * (symbol_at(row, node - 1) != PLUS)
+    is_alone = node > 3 and symbol_at(row, node - 4) == PLUS and symbol_at(row, node - 3) == TIMES
+    if is_alone and constant_at(row, node - 2) == 1:
+        saved = lengths.of_symbols[FIRST_COLUMN] + LINEAR_FITTED_LENGTH
     gain, one = saved - price * value * value, 1.0 if value > 0 else -1.0
     to_one = FITTED_LENGTH - _ONE_LENGTH - price * (value - one) * (value - one)
     has_fitted_exponents = a + 1 < count and equations.owners[a + 1] == a

@@ -38,6 +38,8 @@ MAX_NODES = 256
 
 # Lengths are in nats, the unit of a log-likelihood.
 FITTED_LENGTH, TERM_LENGTH, BRACKETS_LENGTH, FUNCTION_LENGTH = 5.0, 1.0, 1.5, 3.5
+# There are few linear terms to choose from, so they seldom fit by chance, and cost less.
+LINEAR_FITTED_LENGTH = 0.7
 _FORBIDDEN = 1e4
 
 
@@ -139,7 +141,19 @@ class FormulaSpace(Tree):
         at = np.minimum(np.searchsorted(exponents, used), len(exponents) - 1)
         exact = np.where(exponents[at] == used, of_exponents[at], of_symbols[TIMES_FITTED])
         total = of_symbols[symbols].sum(axis=1) + np.bincount(row, exact, len(rows))
+        total -= np.bincount(row, _linear_savings(symbols, row, node) * (used == 1), len(rows))
+        total *= (symbols >= FIRST_COLUMN).sum(axis=1) > 1  # A lone constant is the baseline.
         return np.where(total < _FORBIDDEN, total, math.nan)
+
+
+def _linear_savings(symbols: Ints, row: Ints, node: Ints) -> Floats:
+    """What each of these factors saves if it is a column, alone in an outer term."""
+    depths = np.cumsum(((symbols > CALL) & (symbols < FIRST_COLUMN)) * 1 - (symbols == END), axis=1)
+    is_first = (symbols[row, node - 1] == PLUS) & (depths[row, node + 2] == 0)
+    after = symbols[row, node + 3]
+    fitted = (after == COEFFICIENT_FITTED) * (FITTED_LENGTH - LINEAR_FITTED_LENGTH)
+    savings: Floats = is_first * ((after >= COEFFICIENT) * TERM_LENGTH + fitted)
+    return savings
 
 
 def _times(exponent: float, base: Any, rest: Any) -> Any:
@@ -169,7 +183,7 @@ def _read_sum(nodes: Iterator[tuple[int, float]]) -> Sum:
 def _lengths(columns: int, functions: Collection[str]) -> Lengths:
     of_symbols = np.zeros(FIRST_COLUMN + columns + 1)
     of_symbols[[PLUS, COEFFICIENT_FITTED]] = TERM_LENGTH, FITTED_LENGTH
-    of_symbols[TIMES_FITTED] = FITTED_LENGTH + 1 if "pow" in functions else _FORBIDDEN
+    of_symbols[TIMES_FITTED] = FITTED_LENGTH + 2 if "pow" in functions else _FORBIDDEN
     for kind in UFUNCS:
         of_symbols[CALL + kind] = FUNCTION_LENGTH if NAMES[kind] in functions else _FORBIDDEN
     of_symbols[CALL + BRACKETS] = BRACKETS_LENGTH

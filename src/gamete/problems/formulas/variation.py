@@ -66,6 +66,14 @@ def add_donor_term(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
     return *terms, Term(_any_term(parts, donor).factors, Fitted(0))
 
 
+def add_twin_term(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+    """The same term with another rate or frequency."""
+    old = parts.random.choice([f for f in term.factors if f.base.kind] or [parts.factor()])
+    inner = scaled(old.base.terms, parts.random.choice((-1, -1, 0.2, 0.5, 1.5, 2, 3, 6)))
+    new = call(old.base.kind, inner, old.exponent) if old.base.kind > BRACKETS else old
+    return *terms, Term((*_without(term.factors, old), new), Fitted(0))
+
+
 def multiply_term(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
     return _refactored(terms, term, None, parts.factor())
 
@@ -92,8 +100,8 @@ def raise_sum(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
 
 def apply_function(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
     """Put some of a term's factors, or the whole sum, inside a function."""
-    if len(terms) > 1 and parts.chance(0.3):
-        return (Term((parts.call_of(parts.function(), (call(BRACKETS, terms),)),)),)
+    if parts.chance(0.3):
+        return (Term((parts.call_of(parts.function(evenly=True), (call(BRACKETS, terms),)),)),)
     share = parts.random.choice((0.4, 0.7, 1))
     inside = tuple(factor for factor in term.factors if parts.chance(share)) or parts.monomial()
     outside = tuple(factor for factor in term.factors if factor not in inside)
@@ -166,6 +174,42 @@ def take_out_factors(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
     return *(t for t in terms if t not in inside), Term((*shared, call(BRACKETS, divided)))
 
 
+def _one_plus(parts: Parts, small: Sum) -> Factor:
+    """A factor that is 1 + small to first order."""
+    if EXP in parts.functions and parts.chance(0.25):
+        return call(EXP, small)
+    exponent = parts.exponent(1, -1, -1, -1, 0.5, -0.5, 2, -2)
+    inner = ONE, *scaled(small, Fitted(1 / exponent))
+    return call(BRACKETS, inner, Fitted(exponent) if parts.chance(0.3) else exponent)
+
+
+def _over(terms: Sum, divisor: Term) -> Sum:
+    inverse = _inverse(divisor.factors)
+    return tuple(Term((*t.factors, *inverse), Fitted(t[1] / divisor.coefficient)) for t in terms)
+
+
+def absorb_terms(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+    """Take a + b for the start of a series, as of a/(1 - b/a) or a*exp(b/a)."""
+    taken = tuple(t for t in _without(terms, term) if len(terms) == 2 or parts.chance(0.6))
+    kept = (t for t in _without(terms, term) if t not in taken)
+    return *kept, Term((*term.factors, _one_plus(parts, _over(taken, term))), term.coefficient)
+
+
+def change_curve(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+    """Give brackets or an exponential another curvature, at the same slope."""
+    curves = [f for f in term.factors if f.base.kind in (BRACKETS, EXP) and f.base.terms]
+    if not curves:
+        return absorb_terms(parts, terms, term, donor)
+    old = parts.random.choice(curves)
+    small = old.base.terms
+    outside: tuple[Factor, ...] = ()
+    if old.base.kind == BRACKETS:
+        lead = small[0] if parts.chance(0.6) else parts.random.choice(small)
+        small = _over(_without(small, lead), lead)
+        outside = (call(BRACKETS, (Term(lead.factors, abs(lead.coefficient)),), old.exponent),)
+    return _refactored(terms, term, old, *outside, _one_plus(parts, scaled(small, old.exponent)))
+
+
 def multiply_out(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
     for old in term.factors:
         if old.base.kind == BRACKETS and old.exponent in (1, 2):
@@ -184,11 +228,12 @@ _EDITS: list[tuple[Edit, float, bool]] = [
     (add_term, 14, True),
     (add_like_term, 8, True),
     (add_donor_term, 3, True),
+    (add_twin_term, 2.5, True),
     (multiply_term, 16, True),
     (multiply_sum, 3, True),
     (multiply_by_donor_factor, 4, True),
     (raise_sum, 4, True),
-    (apply_function, 6, True),
+    (apply_function, 8, True),
     (shift_column, 4, True),
     (change_function, 8, False),
     (change_exponent, 4, False),
@@ -197,6 +242,8 @@ _EDITS: list[tuple[Edit, float, bool]] = [
     (drop_factor, 4, False),
     (drop_term, 5, False),
     (take_out_factors, 3, False),
+    (absorb_terms, 5, False),
+    (change_curve, 4, False),
     (multiply_out, 2, False),
     (keep, 2, False),
 ]
