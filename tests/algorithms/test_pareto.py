@@ -2,6 +2,7 @@
 
 import math
 
+import moocore
 import numpy as np
 import pytest
 
@@ -188,3 +189,17 @@ def test_patience_counts_generations_without_a_new_point_on_the_front():
         cache=False,
     )
     assert (r.stop_reason, r.generations) == ("patience", 5)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_default_keeps_the_whole_of_a_biased_front(seed):
+    def dtlz4(rows):
+        radius = 1 + ((rows[:, 2:] - 0.5) ** 2).sum(axis=1)
+        up, around = (rows[:, :2] ** 100 * np.pi / 2).T
+        on_sphere = np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)
+        return (radius * on_sphere).T
+
+    objectives, space = dict.fromkeys("abc", "min"), gm.Real(0, 1, shape=12)
+    r = gm.optimize(dtlz4, space, objectives=objectives, batch=True, max_evals=3000, seed=seed)
+    # The whole front has 1.1³ - π/6 = 0.807, and one of its edges 0.467.
+    assert moocore.hypervolume(r.front.values, ref=[1.1] * 3) > 0.7

@@ -61,12 +61,12 @@ def operators_for(
     """Numbers get steps that shrink as the population agrees, and bolder ones under a model.
 
     Args:
-        resets: How many of a child's numbers are drawn afresh, on average.
+        resets: How many of a child's numbers are drawn afresh or put on a bound, on average.
     """
     many = task.goals.count > 3
     # A surface is filled in by small steps, which a mutation that strikes often would spoil.
     strikes = 1.0 if screened or many or not several else 0.5 if task.goals.count == 2 else 0.25
-    rate = strikes / max(task.layout.size, 2)
+    rate, afresh = (count / max(task.layout.size, 2) for count in (strikes, resets))
     differences = [mutation.Differential(0.6, 0.8, 1.2)]
     if many:  # Two members are seldom near, so their difference moves few genes.
         differences = [mutation.Differential(0.5, 0.2)]
@@ -84,7 +84,7 @@ def operators_for(
             return crossover.SBX(rate=1.0 if many else 0.6 if several else 0.9)
         return [
             *differences,
-            *([mutation.Reset(resets / max(task.layout.size, 2))] if resets else []),
+            *([mutation.Reset(0.6 * afresh), mutation.Boundary(0.4 * afresh)] if resets else []),
             mutation.Polynomial(8 if screened else 20, rate),
             *([mutation.Creep(rate)] if space.scale.whole else []),
             *([mutation.Boundary(rate * (0.2 if several else 0.1))] if screened else []),
