@@ -84,7 +84,8 @@ def operators_for(
             return crossover.SBX(rate=1.0 if many else 0.6 if several else 0.9)
         return [
             *differences,
-            *([mutation.Reset(0.6 * afresh), mutation.Boundary(0.4 * afresh)] if resets else []),
+            *([mutation.Reset(0.6 * afresh)] if resets else []),
+            *([mutation.Boundary(0.4 * afresh)] if resets else []),
             mutation.Polynomial(8 if screened else 20, rate),
             *([mutation.Creep(rate)] if space.scale.whole else []),
             *([mutation.Boundary(rate * (0.2 if several else 0.1))] if screened else []),
