@@ -1,12 +1,10 @@
 """Print the default's results on public instances in 10 s, and the time that it adds to a call.
 
 Run `python -m benchmarks.planning.timed FOLDER`, where the folder has `ft10.jobshop`,
-`la21.jobshop`, `ta01.jobshop` and `X-n101-k25.vrp`. Time is the process's own processor time: a
-short run measures the rate, and the budget is the evaluations that 10 s give at that rate.
+`la21.jobshop`, `ta01.jobshop` and `X-n101-k25.vrp`. Time is the process's own processor time.
 """
 
 import argparse
-import statistics
 import time
 from pathlib import Path
 
@@ -16,7 +14,13 @@ import numpy as np
 import gamete as gm
 from benchmarks.planning.tuning_kinds import makespan
 
-OPTIMA = {"ft10": 930, "la21": 1046, "ta01": 1231, "X-n101-k25": 27_591}
+#: The optimum, the evaluations and the number of runs.
+INSTANCES = {
+    "ft10": (930, 12_000_000, 3),
+    "la21": (1046, 10_000_000, 2),
+    "ta01": (1231, 9_000_000, 2),
+    "X-n101-k25": (27_591, 9_000_000, 2),
+}
 
 
 def job_shop(path):
@@ -57,17 +61,18 @@ def microseconds_each(fitness, space, evaluations, **keywords):
     return (time.process_time() - started) / result.evaluations * 1e6
 
 
-def print_instances(folder, seconds, seeds):
-    print("| Instance | Evaluations | Median | Above the optimum | Range |\n|---|--:|--:|--:|--:|")
-    for name, optimum in OPTIMA.items():
+def print_instances(folder):
+    print("| Instance | Evaluations | Seconds | Results | Optimum | Mean above it |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for name, (optimum, budget, seeds) in INSTANCES.items():
         (path,) = folder.glob(f"{name}.*")
         fitness, space, keywords = (vans if path.suffix == ".vrp" else job_shop)(path)
-        each = microseconds_each(fitness, space, 1_000_000, horizon=10_000_000, **keywords)
-        keywords |= {"max_evals": int(seconds / each * 1e6), "progress": False}
+        keywords |= {"max_evals": budget, "progress": False}
+        started = time.process_time()
         values = [gm.minimize(fitness, space, seed=seed, **keywords).value for seed in range(seeds)]
-        median, span = statistics.median(values), f"{min(values):,.0f} to {max(values):,.0f}"
-        cells = f"{keywords['max_evals']:,}", f"{median:,.0f}", f"{median / optimum - 1:.1%}", span
-        print("|", name, "|", " | ".join(cells), "|", flush=True)
+        seconds, above = (time.process_time() - started) / seeds, np.mean(values) / optimum - 1
+        results = ", ".join(f"{value:,.0f}" for value in sorted(values))
+        print(f"| {name} | {budget:,} | {seconds:.1f} | {results} | {optimum:,} | {above:.1%} |")
 
 
 def print_overheads():
@@ -76,7 +81,7 @@ def print_overheads():
     def neighbours(x):
         total = 0.0
         for place in range(1, 100):
-            total += weights[x[place - 1] + place & 63, x[place] + 0]
+            total += weights[x[place - 1] + place & 63, x[place] * 1]
         return total
 
     compiled = numba.njit(neighbours)
@@ -107,11 +112,9 @@ def _call_time(fitness, x):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--seconds", type=float, default=10)
-    parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()
     print_overheads()
-    print_instances(options.folder, options.seconds, options.seeds)
+    print_instances(options.folder)
 
 
 if __name__ == "__main__":

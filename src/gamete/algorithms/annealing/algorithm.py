@@ -40,9 +40,11 @@ from gamete.jit.steps import Program, Step, execute, handle_of, step
 from gamete.operators import slots
 from gamete.operators.breeding import Breeding, block_rows
 from gamete.operators.slots import VariationSlot
+from gamete.spaces.layout import Layout
 
 #: After this many candidates in a row that needed no call, every other batch is random.
 _LOST_AFTER = 2000
+_BINARY_BREADTH = 0.01
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,9 @@ class Annealing:
         best = BestFeasible(
             context.array("best", layout.words, np.uint64), context.array("best_scores", outputs)
         )
-        fixed = Fixed(layout.size, task.concurrency, capacity, *self._temperatures())
+        fixed = Fixed(
+            layout.size, _breadth(layout), task.concurrency, capacity, *self._temperatures()
+        )
         cycle, pace = context.record("cycle", CoolingCycle()), context.record("pace", Pace())
         tuned = cycle, pace, fixed, cooling, penalties, chain, best
         tuning = Program([retune.bind(batch, context.counters, *tuned)])
@@ -135,6 +139,12 @@ class Annealing:
             later=Phase(propose, [*vary, when_lost], update=[test, *review, take, tune]),
             generation_size=GENERATION_SIZE,
         )
+
+
+def _breadth(layout: Layout) -> float:
+    spaces = [part.space for part in layout.parts]
+    binary = sum(list(own.counts).count(2) for space in spaces if (own := space.alleles()))
+    return layout.size - binary * (1 - _BINARY_BREADTH)
 
 
 def _is_auto(setting: object) -> bool:

@@ -36,7 +36,9 @@ class Cooling(Record):
 
 
 @inline
-def steer(cooling: Cooling, length: float, genes: int, fraction: float, has_feasible: bool) -> None:
+def steer(
+    cooling: Cooling, length: float, genes: float, fraction: float, has_feasible: bool
+) -> None:
     """Set the temperature for a point of a cycle of `length` evaluations."""
     widening = (length / genes / _USUAL_SWEEPS) ** _WIDENING
     first = min(_FIRST_SHARE * widening, 0.3)

@@ -47,9 +47,14 @@ class CoolingCycle(Record):
 
 
 class Fixed(NamedTuple):
-    """The run's sizes, and what the user chose. Temperatures of 0 are to be found."""
+    """The run's sizes, and what the user chose. Temperatures of 0 are to be found.
+
+    Attributes:
+        breadth: The genes again, of which one with two values counts for little: it has one move.
+    """
 
     genes: int
+    breadth: float
     least_batch: int
     most_batch: int
     hot: float
@@ -112,7 +117,7 @@ def retune(
     elapsed = judged / cycle.length
     cycle.infeasible_for = 0.0 if is_feasible(current, 1) else cycle.infeasible_for + elapsed
     adapt(current, penalties, elapsed, fraction, cycle.infeasible_for)
-    steer(cooling, cycle.length, fixed.genes, fraction, state.has_best != 0)
+    steer(cooling, cycle.length, fixed.breadth, fraction, state.has_best != 0)
     cooling.heat = 2.0 ** min(counters.idle_rows // _IDLE_TO_DOUBLE, 500)
     if fixed.hot:
         cooling.temperature, cooling.heat = fixed.hot * (fixed.cold / fixed.hot) ** fraction, 1.0
