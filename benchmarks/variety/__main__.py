@@ -77,9 +77,9 @@ def optima():
     from benchmarks.variety.niching import peak_ratio
 
     for number in range(1, 21):
-        shares = (0.5, 1.0) if number <= 13 else (1.0,)
+        shares, seeds = ((0.5, 1.0), (21, 22)) if number <= 13 else ((1.0,), (21,))
         ratios = [
-            np.mean([peak_ratio(number, seed, share) for seed in (11, 12)]) for share in shares
+            np.mean([peak_ratio(number, seed, share) for seed in seeds]) for share in shares
         ]
         print(number, *(f"{ratio:.3f}" for ratio in ratios), sep=" | ", flush=True)
 

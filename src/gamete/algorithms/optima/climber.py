@@ -10,6 +10,7 @@ from gamete.jit.arrays import Floats, Ints, Words
 from gamete.jit.records import Record, record
 
 CLIMBING, DOUBTFUL, FINISHED = range(3)
+MOST_STARTS = 2000  # In a round.
 
 
 @record
@@ -44,7 +45,7 @@ class Climber(Protocol):
         """Fill rows with solutions to choose starts from, given the optima so far, best first."""
 
     def starts(self, ranked: Words) -> tuple[Ints, Floats]:
-        """Which of these solutions, best first, may be on hills of their own, and their reach."""
+        """Which of these solutions, best first, to start from, in turn, and the reach of each."""
 
     def begin(self, reach: float, rounds: int, rng: np.random.Generator) -> None:
         """Start from the climb's solution, after so many rounds of starts."""

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from gamete.algorithms.cma.bounds import fold, unfold
 from gamete.algorithms.cma.distribution import (
@@ -15,7 +16,7 @@ from gamete.algorithms.cma.distribution import (
 )
 from gamete.algorithms.cma.starts import points_of
 from gamete.algorithms.cma.update import adapt
-from gamete.algorithms.optima.climber import CLIMBING, DOUBTFUL, FINISHED, Climb, ClimbState
+from gamete.algorithms.optima.climber import CLIMBING, DOUBTFUL, FINISHED, MOST_STARTS, Climb, ClimbState
 from gamete.algorithms.protocol.search import Task
 from gamete.core.counters import Batch
 from gamete.core.feasibility import is_feasible, rank_by_feasibility
@@ -85,13 +86,21 @@ class CMAClimber:
         _place_all(self._box, 1 - np.abs(1 - np.abs(moved) % 2), out[len(out) - count :])
 
     def starts(self, ranked: Words) -> tuple[Ints, Floats]:
-        """Those of the better half that beat all their neighbours (Törn and Viitanen, 1992)."""
+        """Those of the better half that beat all their neighbours (Törn and Viitanen, 1992).
+
+        The best take turns with those that lie furthest from a better one, since on rough ground
+        every sample of a good hill may be poor.
+        """
         points = points_of(self._box, ranked)
         rows = np.arange(len(points) // 2 + 1)
         count = min(2 + min(points.shape[1], _FEW_AXES), len(points))
         gaps, neighbours = KDTree(points).query(points[rows], range(1, count + 1))
-        is_start = neighbours.min(axis=1) >= rows
-        return rows[is_start], gaps[is_start, -1]
+        rows = rows[neighbours.min(axis=1) >= rows][:MOST_STARTS]
+        apart = cdist(points[rows], points[rows])
+        apart[np.triu_indices(len(rows))] = math.inf
+        by_isolation = np.argsort(np.argsort(-apart.min(axis=1, initial=math.inf), kind="stable"))
+        rows = rows[np.argsort(np.minimum(np.arange(len(rows)), by_isolation), kind="stable")]
+        return rows, gaps[rows, -1]
 
     def begin(self, reach: float, rounds: int, rng: np.random.Generator) -> None:
         progress, mean = self._climb.progress, self._state.mean

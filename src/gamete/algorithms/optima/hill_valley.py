@@ -1,6 +1,6 @@
 """Finding every optimum, after HillVallEA (Maree, Alderliesten, Thierens and Bosman, 2018).
 
-A round samples the space, and climbs from each sample that may be on a hill of its own, best first.
+A round samples the space, and climbs from each sample that may be on a hill of its own.
 The hill-valley test stops a climb of a known hill, and decides whether a summit is new.
 """
 

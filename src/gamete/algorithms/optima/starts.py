@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from gamete.algorithms.optima.climber import Climb, Climber
+from gamete.algorithms.optima.climber import MOST_STARTS, Climb, Climber
 from gamete.algorithms.optima.found import Found
 from gamete.algorithms.protocol.costs import single_cost
 from gamete.algorithms.protocol.search import Task
@@ -12,8 +12,6 @@ from gamete.core.population import Population
 from gamete.core.state import Context
 from gamete.jit.arrays import Floats, Words
 from gamete.jit.records import Record, record
-
-_MOST_STARTS = 2000
 
 
 @record
@@ -35,7 +33,7 @@ class ClimbStarts:
         capacity, words = max(first_size, climber.largest_sample), task.layout.words
         self._sample = Population(context.within("sample"), capacity, words, width)
         self._starts = Population(
-            context.within("starts"), min(capacity, _MOST_STARTS), words, width
+            context.within("starts"), min(capacity, MOST_STARTS), words, width
         )
         self._reaches = self._starts.add_column("reach")[:, 0]
 
@@ -58,7 +56,7 @@ class ClimbStarts:
         sample.genes[places], sample.scores[places], sampling.kept = genes, scores, places.stop
 
     def choose(self, found: Found, climb: Climb) -> None:
-        """Turn the sample into starts, best first, and begin the next one."""
+        """Turn the sample into starts, and begin the next one."""
         sampling, known = self.sampling, len(found.genes)
         genes = np.vstack([found.genes, self._sample.genes[: sampling.kept]])
         scores = np.vstack([found.scores, self._sample.scores[: sampling.kept]])

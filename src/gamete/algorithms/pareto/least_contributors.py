@@ -18,8 +18,8 @@ def least_contributors(front: Floats, corner: float, count: int) -> Ints:
     points, dropped = front[order], np.empty(count, np.int64)
     keys = -contributions(points, np.full(points.shape[1], corner))
     places, heap = np.arange(len(points)), np.lexsort((np.arange(len(points)), -keys))
-    stairs = np.empty((len(points) + 1, 2))
-    _drop(points, corner, keys, heap, places - 1, places + 1, stairs, dropped)
+    stairs, checked_at = np.empty((len(points) + 1, 2)), np.full(len(points), len(points))
+    _drop(points, corner, keys, heap, places - 1, places + 1, stairs, checked_at, dropped)
     return order[dropped]
 
 
@@ -32,20 +32,21 @@ def _drop(
     before: Ints,
     after: Ints,
     stairs: Floats,
+    checked_at: Ints,
     dropped: Ints,
 ) -> None:
     """The points are a linked list that rises in the last objective. Keys are -contributions."""
-    size, first, fresh = len(points), 0, -1
+    size, first = len(points), 0
     while len(points) - size < len(dropped):
         row = heap[0]
-        if row != fresh:
+        if checked_at[row] != size:
             if points.shape[1] == 2:
                 right = points[before[row], 0] if before[row] >= 0 else corner
                 top = points[after[row], 1] if after[row] < len(points) else corner
                 volume = (right - points[row, 0]) * (top - points[row, 1])
             else:
                 volume = _exclusive_volume(points, corner, row, first, after, stairs)
-            keys[row], fresh = -volume, row
+            keys[row], checked_at[row] = -volume, size
             sink(keys, heap, size, 0, row)
             continue
         dropped[len(points) - size], size = row, size - 1
