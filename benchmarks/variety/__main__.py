@@ -78,9 +78,7 @@ def optima():
 
     for number in range(1, 21):
         shares, seeds = ((0.5, 1.0), (21, 22)) if number <= 13 else ((1.0,), (21,))
-        ratios = [
-            np.mean([peak_ratio(number, seed, share) for seed in seeds]) for share in shares
-        ]
+        ratios = [np.mean([peak_ratio(number, seed, share) for seed in seeds]) for share in shares]
         print(number, *(f"{ratio:.3f}" for ratio in ratios), sep=" | ", flush=True)
 
 

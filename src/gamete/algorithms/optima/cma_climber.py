@@ -16,7 +16,14 @@ from gamete.algorithms.cma.distribution import (
 )
 from gamete.algorithms.cma.starts import points_of
 from gamete.algorithms.cma.update import adapt
-from gamete.algorithms.optima.climber import CLIMBING, DOUBTFUL, FINISHED, MOST_STARTS, Climb, ClimbState
+from gamete.algorithms.optima.climber import (
+    CLIMBING,
+    DOUBTFUL,
+    FINISHED,
+    MOST_STARTS,
+    Climb,
+    ClimbState,
+)
 from gamete.algorithms.protocol.search import Task
 from gamete.core.counters import Batch
 from gamete.core.feasibility import is_feasible, rank_by_feasibility
