@@ -16,7 +16,7 @@ import typer
 import gamete as gm
 from gamete.cli.report import plotter
 
-_CHANGED = re.compile(r"the source of the fitness has changed \(.*?\)")
+_CHANGED = re.compile(r"the source of the fitness has changed.*?\(accept_changes.*?\)")
 
 
 def _option(metavar: str, explanation: str) -> Any:

@@ -70,13 +70,26 @@ def conflicts(stored: dict[str, Any], own: dict[str, Any], settings: Settings) -
     return found
 
 
-def without_open_settings(old: Any, new: Any) -> Any:
+def algorithms_to_compare(stored: dict[str, Any], own: dict[str, Any], filled: Any) -> list[Any]:
+    """The stored algorithm and this call's, in the forms that must agree.
+
+    `filled` is this call's with its defaults. Those may have changed since an earlier release.
+    """
+    before, named = stored["named_algorithm"], own["named_algorithm"]
+    if stored["version"] == gamete.__version__ or (before and not named):
+        return [stored["algorithm"], filled]
+    if not named or not differences("algorithm", stored["algorithm"], filled):
+        return [None, None]
+    return [_without_open_settings(before or stored["algorithm"], named), named]
+
+
+def _without_open_settings(old: Any, new: Any) -> Any:
     """An earlier release's algorithm, less what is now left open, which may have had a default."""
     if not all(isinstance(item, dict) and item.get("$") == "gamete" for item in (old, new)):
         return old
     given = {key: value for key, value in new["arguments"].items() if value is not None}
     shared = given.keys() & old["arguments"].keys()
-    kept = {key: without_open_settings(old["arguments"][key], given[key]) for key in shared}
+    kept = {key: _without_open_settings(old["arguments"][key], given[key]) for key in shared}
     return old | {"arguments": kept}
 
 

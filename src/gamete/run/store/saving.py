@@ -3,7 +3,6 @@
 import math
 import os
 import time
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -11,9 +10,7 @@ from typing import Any, NamedTuple, NoReturn, Protocol
 
 import numpy as np
 
-import gamete
-from gamete.core.errors import warn
-from gamete.evaluation.log import KNOWN, Evaluated
+from gamete.evaluation.log import Evaluated
 from gamete.jit.arrays import Array, Ints, Words
 from gamete.run import outside
 from gamete.run.engine import Engine
@@ -30,15 +27,16 @@ from gamete.run.store.file.rows import Row, all_rows, check_rows, standing, unco
 from gamete.run.store.file.snapshot import SnapshotReader
 from gamete.run.store.file.tail import read_tail
 from gamete.run.store.identity import (
+    algorithms_to_compare,
     conflicts,
     differences,
     identity,
     started_identity,
-    without_open_settings,
 )
 from gamete.run.store.journal import MAX_SHARE, StoredJournal
+from gamete.run.store.known_results import new_among
 from gamete.run.store.outputs import encode_outputs
-from gamete.run.store.reading import Contents, StoredEvaluations
+from gamete.run.store.reading import StoredEvaluations
 from gamete.run.store.summary import summarise
 
 SAVE_SECONDS = 0.8
@@ -112,7 +110,7 @@ class Store:
             is_changed = self._resume(self._stored, document["algorithm"], self._checkpoint)
             changing = ("source", "stopping", "algorithm", "named_algorithm", "space", "version")
             document = self._stored | {name: document[name] for name in changing}
-            known = self._new_among(known)
+            known = new_among(self._path, known)
         document["known"], self._checkpoint = document.get("known", 0) + len(known), None
         outside.take_in(engine, known)
         if is_recorded:
@@ -282,14 +280,9 @@ class Store:
     def _resume(self, stored: dict[str, Any], algorithm: Any, checkpoint: Checkpoint) -> bool:
         """Take up a checkpoint. Gives True if its search has changed, so that a new one goes on."""
         engine, arrays = self._engine, checkpoint.arrays
-        if stored["version"] == gamete.__version__:
-            self._check_algorithm(stored["algorithm"], algorithm, [])
-        elif differences("algorithm", stored["algorithm"], algorithm):
-            if named := self._identity["named_algorithm"]:
-                before = stored["named_algorithm"] or stored["algorithm"]
-                self._check_algorithm(without_open_settings(before, named), named, [])
-            elif stored["named_algorithm"]:
-                self._check_algorithm(stored["algorithm"], algorithm, [])
+        old, new = algorithms_to_compare(stored, self._identity, algorithm)
+        self._check_algorithm(old, new, [])
+        if differences("algorithm", stored["algorithm"], algorithm):
             arrays = outside.recorded_part(arrays)
         fits = outside.take_up(engine, arrays)
         self._take_documents(checkpoint)
@@ -307,27 +300,6 @@ class Store:
         outside.teach_anew(engine, results)
         self.journal.held.clear()
         return True
-
-    def _new_among(self, known: list[Evaluated]) -> list[Evaluated]:
-        """Those that the store lacks, so that a call can be repeated as it was."""
-
-        def key(result: Evaluated) -> tuple[bytes, str]:
-            return result.genes, repr(result.reply.numbers)
-
-        results = list(Contents(self._path).evaluations()) if known else []
-        stored = Counter(map(key, results))
-        once_known = {key(result) for result in results if result.origin == KNOWN}
-        new = []
-        for result in known:
-            stored[key(result)] -= 1
-            new += [result] * (stored[key(result)] < 0)
-        dropped = {genes for genes, numbers in once_known if stored[genes, numbers] > 0}
-        if changed := sum(result.genes in dropped for result in new):
-            warn(
-                f"{self._path} has other outputs for {changed:,} of the known results, and keeps"
-                " both. To correct them, give a mended export of it as known= to a new store"
-            )
-        return new
 
     def _restore(self, checkpoint: Checkpoint | None) -> None:
         if checkpoint:
