@@ -97,6 +97,13 @@ def test_it_crosses_infeasible_ground_to_the_best_packing():
     assert r.value == pytest.approx(1e-3 * most[-1])
 
 
+def test_a_penalty_rises_until_small_excesses_count():
+    sizes = np.array([1000] * 10 + [1] * 20 + [0] * 10)  # The first weight suits the large ones.
+    keywords = {"constraints": {"size": gm.AtMost(0)}, "max_evals": 4000, "seed": 1}
+    r = gm.maximize(lambda x: (x.sum(), sizes @ x), gm.Bits(40), **keywords)
+    assert (r.feasible, r.value) == (True, 10)
+
+
 def test_a_fixed_penalty_that_is_too_low_keeps_the_chain_infeasible():
     def ones(penalty):
         seen, annealing = [], gm.Annealing(temperature=0.01, penalty=penalty)

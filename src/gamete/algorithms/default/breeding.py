@@ -27,12 +27,9 @@ def plain_ga(task: Task, horizon: float) -> Algorithm:
         return GA(population_for(task, 20))
     if task.dynamic or task.noisy:
         return GA(population_for(task, min(50, max(8, horizon / 20)) if task.noisy else 50))
-    # With restarts, a small population that soon settles on an order loses nothing by it.
-    is_order = all(part.space.is_order for part in task.layout.parts)
-    share = 500 if task.caches and is_order else 100
-    population = population_for(task, min(100, max(10, horizon / share)))
+    population = population_for(task, min(100, max(10, horizon / 100)))
     operators = operators_for(task, several=False, screened=False)
-    return GA(population, survival=Plus(), restarts=task.caches, **operators)
+    return GA(population, survival=Plus(), restarts=True, **operators)
 
 
 def screened_ga(task: Task, horizon: float) -> Algorithm:
