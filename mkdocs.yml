@@ -21,7 +21,7 @@ plugins:
           options:
             docstring_options: { warnings: false } # Types come from annotations.
             docstring_section_style: list
-            filters: ["!^_", "!^(bind|start|draw|pack|pack_stack|unpacker|own_arguments|alleles|equal_values|feature_.*|repair_steps)$"]
+            filters: ["!^_", "!^(bind|start|draw|pack|pack_stack|unpacker|taking_entries|own_arguments|alleles|equal_values|feature_.*|repair_steps)$"]
             heading_level: 3
             merge_init_into_class: true
             separate_signature: true
