@@ -11,7 +11,7 @@ import pytest
 
 import gamete as gm
 from gamete.run.settings import Keywords
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 from gamete.spaces.space import Space
 from tests.support.fitness import assert_same_run
 

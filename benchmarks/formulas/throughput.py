@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks.formulas.accuracy import nodes_in
 from gamete.problems.formulas.expression import Term, values_of
 from gamete.problems.formulas.fitting import Fitter
-from gamete.problems.formulas.parts import Parts
+from gamete.problems.formulas.parts import FormulaParts
 from gamete.problems.formulas.sample import new_sample
 from gamete.problems.formulas.simplification import simplified
 from gamete.problems.formulas.space import FormulaSpace
@@ -29,7 +29,7 @@ COUNT = 200
 
 
 def random_formulas(table):
-    parts, formulas = Parts(SPACE, table, Random(0)), []
+    parts, formulas = FormulaParts(SPACE, table, Random(0)), []
     while len(formulas) < COUNT:
         with suppress(ArithmeticError, ValueError):
             formula = simplified(tuple(Term(parts.product(), 1.7) for _ in range(4)), range(5))

@@ -58,10 +58,10 @@ from .scipy_bridge import scipy_method as scipy_method
 from .spaces.bit_fields import BitFields as BitFields
 from .spaces.bits import Bits as Bits
 from .spaces.choice import Choice as Choice
-from .spaces.custom import Custom as Custom
 from .spaces.groups import Groups as Groups
 from .spaces.numbers import Integer as Integer
 from .spaces.numbers import Real as Real
+from .spaces.objects.custom import Custom as Custom
 from .spaces.orders import Permutation as Permutation
 from .spaces.orders import Subset as Subset
 from .spaces.sequence import Sequence as Sequence

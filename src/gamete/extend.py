@@ -14,7 +14,7 @@ from gamete.operators.breeding import Breeding, Selector, Survival, Variation
 from gamete.operators.defaults import default_crossover, default_mutation
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens
 from gamete.operators.support.loci import Loci, mutation_loci
-from gamete.spaces.plain import PlainSpace
+from gamete.spaces.objects.plain import PlainSpace
 from gamete.spaces.space import Space
 from gamete.spaces.traits import Alleles, EqualValues, FeatureColumns, Scale
 

@@ -10,7 +10,7 @@ from gamete.algorithms.protocol.search import Task
 from gamete.core.goals import Goals
 from gamete.core.state import Context
 from gamete.jit.steps import Program
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 
 class Stepped:

@@ -10,7 +10,7 @@ from gamete.evaluation.evaluators.choice import choose_evaluator
 from gamete.run.engine import Engine
 from gamete.run.runner import run
 from gamete.run.settings import Settings
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 from tests.support.fitness import Recorder, assert_same_run
 
 SCREENED = gm.Screened(gm.GA(8, offspring=40, survival=gm.survival.Plus()), 2, patience=60)

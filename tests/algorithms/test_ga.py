@@ -13,7 +13,7 @@ from gamete.run.ask_tell.session import Session
 from gamete.run.engine import Engine
 from gamete.run.runner import run
 from gamete.run.settings import Settings
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 from tests.support.fitness import Recorder, assert_same_run
 
 se, su, sc = gm.selection, gm.survival, gm.schedule

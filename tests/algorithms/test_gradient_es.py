@@ -10,7 +10,7 @@ from gamete.algorithms.gradient_es.stalling import Stalling
 from gamete.algorithms.protocol.search import Task
 from gamete.core.goals import Goals
 from gamete.core.state import Context
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 from tests.support.fitness import Recorder, assert_same_run
 
 GENES = 300

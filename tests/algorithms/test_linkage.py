@@ -11,7 +11,7 @@ from gamete.algorithms.protocol.candidates import joined
 from gamete.algorithms.protocol.composite import start_inner
 from gamete.core.state import Context
 from gamete.run.settings import Settings
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 PLACES = np.random.default_rng(0).permutation(40).reshape(8, 5)
 OPTIMUM = np.random.default_rng(1).random(40) < 0.5

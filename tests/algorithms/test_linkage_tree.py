@@ -13,7 +13,7 @@ from gamete.algorithms.linkage.genome import new_genome
 from gamete.algorithms.linkage.pyramid import MEMBERS, admit, donate, new_pyramid
 from gamete.algorithms.linkage.tree import cluster, measure, new_scratch
 from gamete.core.state import Context
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 HIGH = np.array([1, 1, 1, 1, 2, 3, 4, 1, 2])
 GENOME, EVERY = new_genome(Layout(gm.Integer(0, HIGH))), np.arange(len(HIGH))

@@ -14,7 +14,7 @@ from gamete.algorithms.protocol.search import Task
 from gamete.core.goals import Goals
 from gamete.core.state import Context
 from gamete.jit.steps import step
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 from gamete.surrogates import kriging
 from tests.support.fitness import Recorder
 

@@ -12,7 +12,7 @@ from gamete.core.state import Context
 from gamete.jit.steps import Program
 from gamete.operators import slots
 from gamete.operators.breeding import Breeding
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 cx, mu = gm.crossover, gm.mutation
 SPACES = {

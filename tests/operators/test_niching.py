@@ -12,7 +12,7 @@ from gamete.core.state import Context
 from gamete.jit.records import Count
 from gamete.jit.steps import Program
 from gamete.operators.breeding import Breeding
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 LINE = gm.Real(0, 10)
 

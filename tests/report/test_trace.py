@@ -8,7 +8,7 @@ import pytest
 
 import gamete as gm
 from gamete.run.results.diversity import mean_distance
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 from tests.support.fitness import sphere, weighted, weighted_compiled
 
 

@@ -9,7 +9,7 @@ from gamete.evaluation.replies import Caller, Reply
 from gamete.run.ask_tell.session import Session
 from gamete.run.engine import Engine
 from gamete.run.settings import Settings
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 from tests.support.fitness import assert_same_run, weighted
 
 SPACE = gm.Real(-1, 1, shape=5)

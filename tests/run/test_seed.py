@@ -15,7 +15,7 @@ from gamete.run.engine import Engine
 from gamete.run.loop import drive
 from gamete.run.runner import run
 from gamete.run.settings import Settings
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 from tests.support.fitness import assert_same_run, weighted, weighted_batch, weighted_compiled
 
 SPACES = [gm.Bits(130), gm.Real(-5, 5, shape=7), gm.Permutation(9)]

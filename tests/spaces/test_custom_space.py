@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import gamete as gm
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 from tests.support.fitness import assert_same_run
 
 ALIVE = weakref.WeakSet()

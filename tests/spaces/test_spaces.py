@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import gamete as gm
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 from tests.support.statistics import assert_follows, assert_has_cdf, evenly
 
 

@@ -17,7 +17,7 @@ from gamete.operators.apply import BoundSelector
 from gamete.operators.selection import sus
 from gamete.operators.slots import SelectorSlot
 from gamete.run.results.view import GenerationView
-from gamete.spaces.parts import SearchSpace
+from gamete.spaces.rows.parts import SearchSpace
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from gamete.operators.slots import VariationSlot
 from gamete.run.optimize import optimize
 from gamete.run.results.view import GenerationView
 from gamete.spaces.bits import Bits
-from gamete.spaces.parts import SearchSpace
+from gamete.spaces.rows.parts import SearchSpace
 
 MAX_BITS = 10**9
 

@@ -15,7 +15,7 @@ from gamete.core import checks
 from gamete.files.text import TextFile, read_bytes
 from gamete.run.settings import Keywords
 from gamete.run.unknown_names import refuse_unknown
-from gamete.spaces.parts import MAX_DEPTH
+from gamete.spaces.rows.parts import MAX_DEPTH
 from gamete.spaces.space import Space
 
 _TABLES = ("space", "objectives", "constraints", "descriptors", "fitness", "algorithm", "run")

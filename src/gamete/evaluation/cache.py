@@ -17,8 +17,8 @@ from gamete.jit.arrays import Bools, Floats, Ints, Words
 from gamete.jit.kernels import inline, routine
 from gamete.jit.records import Count, Record, record
 from gamete.jit.steps import Step, step
-from gamete.spaces.identity import Identity, fingerprint, new_identity
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.identity import Identity, fingerprint, new_identity
+from gamete.spaces.rows.layout import Layout
 
 CAPACITY = 2**17
 _ROWS = 64

@@ -8,7 +8,7 @@ import numpy as np
 from gamete.core.state import Context
 from gamete.jit.arrays import Ints, Words
 from gamete.jit.records import Count
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 KEPT = 100
 _NOTE_BYTES = 2000

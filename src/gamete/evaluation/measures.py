@@ -19,8 +19,8 @@ from gamete.evaluation.scoring import ScoredRows
 from gamete.jit.arrays import Floats, Words
 from gamete.jit.records import Count
 from gamete.jit.steps import Step, step
-from gamete.spaces.identity import Identity, fingerprint, new_identity
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.identity import Identity, fingerprint, new_identity
+from gamete.spaces.rows.layout import Layout
 
 _CACHED_VECTORS = 512  # They may be long, so a run that has them caches few solutions.
 

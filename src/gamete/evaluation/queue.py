@@ -19,7 +19,7 @@ from gamete.evaluation.replies import WRONG_OUTPUT, Reply, failed_with
 from gamete.jit.arrays import Floats, Ints, Words
 from gamete.jit.records import Count, Record, record
 from gamete.jit.steps import Step
-from gamete.spaces.layout import Decoder, Layout
+from gamete.spaces.rows.layout import Decoder, Layout
 from gamete.spaces.space import Rows
 
 # A candidate's status. REJECTED is also that of a result from outside, which needs no call.

@@ -14,7 +14,7 @@ from gamete.jit.steps import Program
 from gamete.operators import slots
 from gamete.operators.breeding import Breeding, block_rows
 from gamete.operators.selection.alone import population_of
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 
 def cross(

@@ -11,9 +11,9 @@ from gamete.core.population import Genes, Moves, Population, inherit_rows, move_
 from gamete.core.state import Context
 from gamete.jit.arrays import Array, Floats, Ints, Words
 from gamete.jit.steps import Step, step
-from gamete.spaces.layout import Layout
 from gamete.spaces.numbers import Real
-from gamete.spaces.parts import Part
+from gamete.spaces.rows.layout import Layout
+from gamete.spaces.rows.parts import Part
 from gamete.spaces.sequence import Sequence
 from gamete.spaces.simplex import Simplex
 from gamete.spaces.space import Space

@@ -16,8 +16,8 @@ from gamete.jit.steps import Step
 from gamete.operators.breeding import Breeding, Selector
 from gamete.operators.families import require_kind
 from gamete.operators.support.swaps import SwapGuard
-from gamete.spaces.layout import Decoder, Layout
-from gamete.spaces.stacks import block_writer
+from gamete.spaces.rows.layout import Decoder, Layout
+from gamete.spaces.rows.stacks import block_writer
 
 SelectorSlot = Selector | Callable[..., Any]
 

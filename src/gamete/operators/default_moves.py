@@ -12,9 +12,9 @@ from gamete.operators.moves.orders import OrderMoves
 from gamete.operators.moves.subsets import SubsetMoves
 from gamete.operators.mutation_moves import MutationMoves
 from gamete.spaces.groups import Groups
-from gamete.spaces.layout import Layout
 from gamete.spaces.orders import Permutation, Subset
-from gamete.spaces.parts import Part
+from gamete.spaces.rows.layout import Layout
+from gamete.spaces.rows.parts import Part
 from gamete.spaces.space import Space
 
 #: A gene with more values than this is moved by its mutation, which knows of `log=True`.

@@ -15,8 +15,8 @@ from gamete.operators import slots
 from gamete.operators.breeding import Breeding
 from gamete.operators.moves.move_set import Workbench
 from gamete.operators.moves.notes import COUNT, ITEM, KIND, SET
-from gamete.spaces.layout import Layout
-from gamete.spaces.parts import Part
+from gamete.spaces.rows.layout import Layout
+from gamete.spaces.rows.parts import Part
 
 _TRIES = 16  # A mutation often leaves a solution as it was.
 

@@ -12,8 +12,8 @@ from gamete.operators.custom import selector as selector
 from gamete.operators.defaults import Operators as Operators
 from gamete.operators.defaults import bind_on, default_crossover, default_mutation
 from gamete.operators.families import require_kind as require_kind
-from gamete.spaces.layout import Layout
-from gamete.spaces.parts import Part
+from gamete.spaces.rows.layout import Layout
+from gamete.spaces.rows.parts import Part
 from gamete.spaces.space import Space
 
 #: A dict gives operators to genes by name. The genes that it leaves out get "auto".

@@ -17,7 +17,7 @@ from gamete.operators.breeding import Breeding, Variation
 from gamete.operators.custom import FunctionCrossover, FunctionMutation
 from gamete.operators.mutation.fields import Fields
 from gamete.spaces.choice import Choice
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 from gamete.spaces.sequence import VARYING, Sequence, length_of
 
 

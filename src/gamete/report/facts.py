@@ -11,7 +11,7 @@ from gamete.evaluation.failures import Failure
 from gamete.report.tours import tour_of
 from gamete.run.results.result import Result
 from gamete.run.store.reading import Contents
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 _ROWS, _ITEMS, _FRONT_ROWS, _CAUSES, _LETTERS = 100, 1000, 20, 30, 2000
 _REASONS = {

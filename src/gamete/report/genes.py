@@ -19,7 +19,7 @@ from gamete.report.canvas import BLUE, GREY, MANY, ORANGE
 from gamete.report.timeline import timeline
 from gamete.run.results.result import Result
 from gamete.spaces.items import items_of
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 from gamete.spaces.space import Space
 
 SHOWN = 12

@@ -28,7 +28,7 @@ from gamete.run.loop import bind_loop, ending_generations
 from gamete.run.recording.recorder import RunRecorder
 from gamete.run.settings import Settings
 from gamete.run.stopping import IDLE_ROWS, REASONS, Limits, stop_reason
-from gamete.spaces.layout import Decoder, Layout
+from gamete.spaces.rows.layout import Decoder, Layout
 
 _QUEUE_BYTES = 2**16  # Decoded solutions are still in the processor's cache when they are scored.
 

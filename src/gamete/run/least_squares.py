@@ -5,8 +5,8 @@ from typing import Unpack
 from gamete.run.optimize import Fitness, run_settings
 from gamete.run.results.result import Result
 from gamete.run.settings import Keywords, Settings
-from gamete.spaces.layout import Layout
-from gamete.spaces.parts import SearchSpace
+from gamete.spaces.rows.layout import Layout
+from gamete.spaces.rows.parts import SearchSpace
 
 
 def least_squares(residuals: Fitness, space: SearchSpace, **keywords: Unpack[Keywords]) -> Result:

@@ -14,8 +14,8 @@ from gamete.run.progress import explaining_compilation, is_watched
 from gamete.run.results.result import Result
 from gamete.run.runner import interrupted, run
 from gamete.run.settings import Keywords, Settings
-from gamete.spaces.layout import Layout
-from gamete.spaces.parts import SearchSpace, for_store
+from gamete.spaces.rows.layout import Layout
+from gamete.spaces.rows.parts import SearchSpace, for_store
 
 Fitness = Callable[[Any], Any]
 

@@ -22,7 +22,7 @@ from gamete.jit.arrays import Bools, Words
 from gamete.run.results.view import GenerationView
 from gamete.run.stopping import Limits, new_limits
 from gamete.run.unknown_names import refuse_unknown
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 MAX_CONCURRENCY = 100_000
 _PROBES, _ENOUGH_PASSES = 200, 6

@@ -14,9 +14,9 @@ from gamete.jit.kernels import kernel, routine
 from gamete.jit.steps import Step, step
 from gamete.spaces.bits import Bits
 from gamete.spaces.choice import Choice
-from gamete.spaces.conditions import Conditions, mark_active
-from gamete.spaces.layout import Layout
 from gamete.spaces.numbers import Numbers
+from gamete.spaces.rows.conditions import Conditions, mark_active
+from gamete.spaces.rows.layout import Layout
 
 
 class DictGene:

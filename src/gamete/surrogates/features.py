@@ -3,7 +3,7 @@
 import numpy as np
 
 from gamete.jit.arrays import Floats, Ints, Words
-from gamete.spaces.layout import Decoder, Layout
+from gamete.spaces.rows.layout import Decoder, Layout
 
 MAX_FEATURES = 400
 

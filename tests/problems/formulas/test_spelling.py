@@ -18,7 +18,7 @@ from gamete.problems.formulas.expression import (
     call,
     values_of,
 )
-from gamete.problems.formulas.parts import Parts
+from gamete.problems.formulas.parts import FormulaParts
 from gamete.problems.formulas.regression import FUNCTIONS
 from gamete.problems.formulas.simplification import simplified, without_inner_fractions
 from gamete.problems.formulas.space import FormulaSpace
@@ -35,7 +35,7 @@ def term(*factors, times=1.0):
 
 
 def random_formulas(count):
-    parts = Parts(SPACE, TABLE, Random(0))
+    parts = FormulaParts(SPACE, TABLE, Random(0))
     for _ in range(count):
         with suppress(ArithmeticError):
             terms = [Term(parts.product(), Fitted(parts.random.uniform(-2, 2))) for _ in range(3)]

@@ -12,7 +12,7 @@ from gamete.problems import ClauseWeighting, Distinct, MaxSat
 from gamete.run.engine import Engine
 from gamete.run.runner import run
 from gamete.run.settings import Settings
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 from tests.problems.memetic.plain import one_of_each
 from tests.support.fitness import assert_same_run
 

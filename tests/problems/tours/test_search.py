@@ -15,7 +15,7 @@ from gamete.problems.tours.eax.cycles import new_cycles, trace_cycles
 from gamete.run.engine import Engine
 from gamete.run.runner import run
 from gamete.run.settings import Settings
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 from tests.support.fitness import assert_same_run
 
 

@@ -40,7 +40,7 @@ from gamete.jit.steps import Program, Step, execute, handle_of, step
 from gamete.operators import slots
 from gamete.operators.breeding import Breeding, block_rows
 from gamete.operators.slots import VariationSlot
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 #: After this many candidates in a row that needed no call, every other batch is random.
 _LOST_AFTER = 2000

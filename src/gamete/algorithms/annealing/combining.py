@@ -16,7 +16,7 @@ from gamete.jit.kernels import inline
 from gamete.jit.records import Count
 from gamete.jit.steps import step
 from gamete.operators.moves.move_set import MoveSet
-from gamete.spaces.parts import Part
+from gamete.spaces.rows.parts import Part
 
 _ALL = ~np.uint64(0)
 

@@ -48,7 +48,7 @@ from gamete.operators.moves.move_set import (
 )
 from gamete.operators.moves.notes import COUNT, ITEM, KIND, NOTE_WIDTH, PARTNER, SCREEN, SET
 from gamete.operators.moves.partners import meet, new_partners
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 #: The memory screens this share of the moves whatever it earns: it finds what the model overlooks.
 _BY_MEMORY = 0.15

@@ -9,7 +9,7 @@ from gamete.core.state import Context
 from gamete.jit.arrays import Ints, Words
 from gamete.jit.kernels import inline
 from gamete.operators.moves.notes import ITEM, PARTNER, SET
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 _SLOTS = 2**13
 _WINDOW = 8  # A move is wholly new again after this many others were accepted for each gene.

@@ -36,7 +36,7 @@ _POLISHED = 0.1  # The half width of the box in which a global step is moved ont
 
 
 @record
-class Turn(Record):
+class ProposalTurn(Record):
     was_local: int
     best: float  # The best value before the last local step.
 
@@ -47,7 +47,7 @@ class Proposer:
         self._modeller = Modeller(task, context, observations)
         encoding = self._encoding = self._modeller.encoding
         self._guesses, self._whole = encoding.points(task.initial), WholeSpace(encoding)
-        self._turn = context.record("turn", Turn())
+        self._turn = context.record("turn", ProposalTurn())
 
     def propose(self, rng: np.random.Generator, pending: Words, count: int, results: int) -> Words:
         """Up to `count` new solutions: fewer only if no more can be found.

@@ -31,7 +31,7 @@ from gamete.core.state import Context
 from gamete.jit.arrays import Floats, Ints, Words
 from gamete.jit.steps import step
 from gamete.operators.breeding import block_rows
-from gamete.spaces.box import Box
+from gamete.spaces.rows.box import Box
 
 MAX_FULL_AXES = 2000
 _DIAGONAL_FROM = 200

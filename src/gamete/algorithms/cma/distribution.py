@@ -17,7 +17,7 @@ from gamete.jit.arrays import Floats, Ints, aligned_zeros
 from gamete.jit.kernels import routine
 from gamete.jit.records import Record, record
 from gamete.operators.support.normal import normal
-from gamete.spaces.box import Box
+from gamete.spaces.rows.box import Box
 
 
 @record

@@ -8,7 +8,7 @@ from gamete.algorithms.cma.update import factorise
 from gamete.jit.arrays import Floats, Words
 from gamete.jit.kernels import kernel
 from gamete.jit.steps import step
-from gamete.spaces.box import Box, locate, own_lengths, place
+from gamete.spaces.rows.box import Box, locate, own_lengths, place
 
 #: A guess is taken to be wrong by this many times its own size, where that size is this share of
 #: the box. Bounds that are not much wider than the guess were chosen with care, and say more.

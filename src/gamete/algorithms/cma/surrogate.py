@@ -20,7 +20,7 @@ from gamete.algorithms.protocol.search import Task
 from gamete.core.state import Context
 from gamete.jit.arrays import Floats
 from gamete.jit.steps import Step
-from gamete.spaces.box import Box
+from gamete.spaces.rows.box import Box
 from gamete.surrogates import kriging
 
 _LARGER = 4  # Than the usual population, since most samples cost nothing.

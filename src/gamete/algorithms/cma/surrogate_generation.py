@@ -18,7 +18,7 @@ from gamete.jit.arrays import Floats, Ints
 from gamete.jit.kernels import inline, routine
 from gamete.jit.records import Record, record
 from gamete.jit.steps import step
-from gamete.spaces.box import Box, round_whole_axes
+from gamete.spaces.rows.box import Box, round_whole_axes
 from gamete.surrogates import kriging
 from gamete.surrogates.kriging import Kriging
 

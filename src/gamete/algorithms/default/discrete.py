@@ -5,7 +5,7 @@ import math
 from gamete.algorithms.default.breeding import affords_screening, plain_ga, screened_ga
 from gamete.algorithms.default.numbers import for_numbers
 from gamete.algorithms.protocol.search import Algorithm, Task
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 from gamete.spaces.space import Space
 
 #: With fewer bits, choices or whole numbers than this, a model of the whole space does better.

@@ -6,7 +6,7 @@ from gamete.algorithms.protocol.search import Algorithm, Task
 from gamete.operators import crossover, mutation, slots
 from gamete.operators.selection import Tournament
 from gamete.operators.survival import Parsimonious
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 from gamete.spaces.space import Space
 
 #: Crossover needs many different subtrees, so the population is large if the budget allows.

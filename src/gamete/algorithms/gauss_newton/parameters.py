@@ -3,8 +3,8 @@
 import numpy as np
 
 from gamete.jit.arrays import Bools, Floats, Words
-from gamete.spaces.conditions import active_parts
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.conditions import active_parts
+from gamete.spaces.rows.layout import Layout
 
 
 class Parameters:

@@ -23,7 +23,7 @@ from gamete.core import checks
 from gamete.core.population import Population
 from gamete.core.state import Context, Generators
 from gamete.operators.breeding import block_rows
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 MAX_LANES = 4096
 

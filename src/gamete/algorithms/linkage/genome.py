@@ -8,7 +8,7 @@ import numpy as np
 from gamete.jit.arrays import Array, Ints
 from gamete.jit.kernels import inline
 from gamete.jit.records import Record, record
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 #: Learning a tree takes time and memory by the square of these.
 MAX_GENES, MAX_ALLELES = 4096, 16_384

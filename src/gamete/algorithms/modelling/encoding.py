@@ -4,9 +4,9 @@ import numpy as np
 
 from gamete.jit.arrays import Bools, Floats, Ints, Words
 from gamete.jit.kernels import kernel
-from gamete.spaces.box import Box, new_box, place, relocate
-from gamete.spaces.conditions import Conditions, active_parts
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.box import Box, new_box, place, relocate
+from gamete.spaces.rows.conditions import Conditions, active_parts
+from gamete.spaces.rows.layout import Layout
 
 
 class Encoding:

@@ -2,7 +2,7 @@
 
 import math
 
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 from gamete.spaces.space import Space
 
 MAX_GENES, MAX_OBJECTIVES = 50, 3

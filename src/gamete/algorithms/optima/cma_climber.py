@@ -34,7 +34,7 @@ from gamete.jit.arrays import Floats, Ints, Words
 from gamete.jit.kernels import inline, kernel
 from gamete.jit.records import Record, record
 from gamete.jit.steps import step
-from gamete.spaces.box import Box, place, relocate
+from gamete.spaces.rows.box import Box, place, relocate
 
 _GROWTH, MOST_GROWTH = 1.1, 8  # Of the population, at most, in a round and in all.
 _CROSSES = 0.25

@@ -21,7 +21,7 @@ from gamete.core.population import Population
 from gamete.core.state import Context, Generators
 from gamete.jit.records import Record, record
 from gamete.operators.breeding import block_rows
-from gamete.spaces.box import new_box
+from gamete.spaces.rows.box import new_box
 
 _SAMPLE, _TEST, _CLIMB = range(3)
 _SAMPLES_A_BATCH = 512

@@ -8,7 +8,7 @@ from gamete.algorithms.protocol.search import Task
 from gamete.core.state import Context
 from gamete.jit.arrays import Floats, Ints
 from gamete.jit.records import Record, record
-from gamete.spaces.apart import distances
+from gamete.spaces.rows.distances import distances
 
 RIVALS, PROBES = 3, 5
 _TOUCHING = 1e-5  # So near, two summits are one, however rough the ground between them.

@@ -15,7 +15,7 @@ from gamete.algorithms.protocol.search import Algorithm, Task
 from gamete.core.state import Context, Generators
 from gamete.jit.arrays import Floats, Words
 from gamete.jit.records import Record, record
-from gamete.spaces.box import Box
+from gamete.spaces.rows.box import Box
 
 WIDEST = 0.17  # The standard deviation of a search over the whole box.
 _GROWTH = 1.5  # Of the population, from one run to the next.

@@ -13,7 +13,7 @@ from gamete.algorithms.protocol.search import Task
 from gamete.core.state import Context, Generators
 from gamete.jit.arrays import Bools, Floats, Words
 from gamete.jit.records import Record, record
-from gamete.spaces.box import Box
+from gamete.spaces.rows.box import Box
 
 _NEAR, _SWEEP = 0.12, 10  # Of the usual spread.
 #: The best point has settled once it has stayed this close for this many evaluations an axis.

@@ -13,7 +13,7 @@ from gamete.core import checks
 from gamete.core.blas import on_one_thread
 from gamete.core.state import Context
 from gamete.operators.breeding import block_rows
-from gamete.spaces.box import Box, new_box
+from gamete.spaces.rows.box import Box, new_box
 
 MAX_AXES = 100
 

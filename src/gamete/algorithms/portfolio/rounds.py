@@ -21,7 +21,7 @@ from gamete.algorithms.protocol.search import Task
 from gamete.core.state import Context
 from gamete.jit.arrays import Floats, Words
 from gamete.jit.records import Record, record
-from gamete.spaces.box import Box
+from gamete.spaces.rows.box import Box
 
 _DESCENT_WAITS = 0.3  # What the descents first owe, in evaluations an axis.
 _NOBODY = -1

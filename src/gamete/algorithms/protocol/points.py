@@ -8,7 +8,7 @@ from gamete.core.population import Population
 from gamete.core.state import Context
 from gamete.jit.arrays import Floats, Ints, Words
 from gamete.jit.steps import step
-from gamete.spaces.box import Box, new_box, place, relocate
+from gamete.spaces.rows.box import Box, new_box, place, relocate
 
 
 def box_for(algorithm: object, task: Task) -> Box:

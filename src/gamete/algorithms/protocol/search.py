@@ -10,7 +10,7 @@ from gamete.core.goals import Goals
 from gamete.core.state import Context
 from gamete.jit.arrays import Array, Bools, Floats, Words
 from gamete.jit.steps import Step
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 
 @dataclass(frozen=True)

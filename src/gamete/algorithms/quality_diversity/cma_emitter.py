@@ -24,7 +24,7 @@ from gamete.jit.arrays import Floats, Ints, Words
 from gamete.jit.kernels import inline
 from gamete.jit.records import Count, Record, record
 from gamete.jit.steps import Program, Step, execute, handle_of, step
-from gamete.spaces.box import Box
+from gamete.spaces.rows.box import Box
 
 _FIRST_SIGMA = 0.03
 _DIAGONAL_FROM = 200

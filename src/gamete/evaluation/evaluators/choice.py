@@ -10,7 +10,7 @@ from gamete.core import checks
 from gamete.evaluation.evaluators.compiled import CompiledEvaluator
 from gamete.evaluation.evaluators.plain import BatchEvaluator, PlainEvaluator
 from gamete.evaluation.queue import Evaluator
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 from gamete.spaces.space import Space
 
 

@@ -15,7 +15,7 @@ from gamete.evaluation.failures import RETURNED
 from gamete.evaluation.queue import Entries, EvaluationQueue
 from gamete.jit.arrays import Array, Floats
 from gamete.jit.steps import Step, StepKernel, step_around
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 
 class WrongOutputCountError(Exception):

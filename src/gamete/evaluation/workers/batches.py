@@ -6,7 +6,7 @@ import numpy as np
 
 from gamete.evaluation.replies import Reply
 from gamete.evaluation.workers.pool import Job, Pool
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 
 class BatchPool:

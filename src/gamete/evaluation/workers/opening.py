@@ -13,7 +13,7 @@ from gamete.evaluation.replies import Caller
 from gamete.evaluation.workers.futures import ExecutorPool
 from gamete.evaluation.workers.messages import pack_fitness
 from gamete.evaluation.workers.pool import Pool
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 from gamete.spaces.tree.program import SharingFunctions
 
 MAX_WORKERS = 1024

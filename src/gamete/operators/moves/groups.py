@@ -6,7 +6,7 @@ from gamete.operators.moves.labels import LabelMoves
 from gamete.operators.moves.move_set import MoveSet
 from gamete.operators.moves.orders import OrderMoves
 from gamete.spaces.groups import Groups
-from gamete.spaces.parts import Part
+from gamete.spaces.rows.parts import Part
 
 
 def group_moves(space: Groups, part: Part) -> MoveSet:

@@ -16,7 +16,7 @@ from gamete.operators.moves.distances import near, short_run
 from gamete.operators.moves.move_set import PLAN_WIDTH, Workbench, move_kernel
 from gamete.operators.moves.notes import ITEM, KIND, PARTNER, add_feature, name_move
 from gamete.operators.moves.partners import draw_partner
-from gamete.spaces.parts import Part
+from gamete.spaces.rows.parts import Part
 
 (
     RESET,  # A gene takes another value.

@@ -10,7 +10,7 @@ from gamete.jit.kernels import inline
 from gamete.jit.records import Count
 from gamete.jit.steps import Step, step
 from gamete.operators.moves.move_set import Request, Workbench
-from gamete.spaces.parts import Part
+from gamete.spaces.rows.parts import Part
 
 _ZONES = 8
 

@@ -17,7 +17,7 @@ from gamete.operators.moves.move_set import Workbench, move_kernel
 from gamete.operators.moves.notes import ITEM, KIND, PARTNER, add_feature, name_move
 from gamete.operators.moves.order_index import IndexedOrder, group_around, item_at, new_order
 from gamete.operators.moves.partners import draw_partner
-from gamete.spaces.parts import Part
+from gamete.spaces.rows.parts import Part
 
 #: A kind of move is one of these shapes, with one of these ways of finding its target. Between two
 #: groups, REVERSE swaps one's head with the other's tail, and LONG_BLOCK swaps heads or tails.

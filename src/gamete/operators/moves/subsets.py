@@ -13,7 +13,7 @@ from gamete.operators.moves.distances import near
 from gamete.operators.moves.move_set import Workbench, move_kernel
 from gamete.operators.moves.notes import ITEM, KIND, PARTNER, add_feature, name_move
 from gamete.operators.moves.partners import draw_partner
-from gamete.spaces.parts import Part
+from gamete.spaces.rows.parts import Part
 
 #: How the outsider is found.
 ANYWHERE, NEARBY, AT_PARTNER, AT_PARTNERS_PARTNER = range(4)

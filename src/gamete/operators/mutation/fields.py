@@ -15,7 +15,7 @@ from gamete.jit.steps import Step, step
 from gamete.operators.breeding import Breeding, Variation
 from gamete.operators.families import family_of
 from gamete.operators.rates import Rate, bind_rate, check_rate, happens
-from gamete.spaces.conditions import Conditions, mark_active
+from gamete.spaces.rows.conditions import Conditions, mark_active
 from gamete.spaces.sequence import VARYING, Sequence, length_of
 
 _FURTHER = 0.25

@@ -9,7 +9,7 @@ from gamete.core.state import Context
 from gamete.jit.arrays import Floats
 from gamete.operators.breeding import Breeding
 from gamete.spaces.bits import Bits
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 
 def population_of(values: ArrayLike, direction: str, seed: int = 0) -> tuple[Breeding, Floats]:

@@ -10,7 +10,7 @@ from gamete.jit.steps import Step
 from gamete.operators.breeding import Breeding
 from gamete.operators.selection.proportional import Proportional
 from gamete.operators.selection.weighted import Weighted
-from gamete.spaces.apart import distances
+from gamete.spaces.rows.distances import distances
 
 _WORDS_AT_ONCE = 2**18
 

@@ -11,7 +11,7 @@ from gamete.core.state import Generators
 from gamete.jit.arrays import Ints
 from gamete.jit.steps import Step
 from gamete.operators.breeding import Breeding
-from gamete.spaces.apart import distances
+from gamete.spaces.rows.distances import distances
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from gamete.algorithms.protocol.search import Phase, Search, Task
 from gamete.core.population import Population
 from gamete.core.state import Context, Generators
 from gamete.jit.arrays import Bools, Words
-from gamete.problems.formulas.archive import Archive
+from gamete.problems.formulas.archive import FormulaArchive
 from gamete.problems.formulas.expression import Factor, Fitted, Sum, Term, sums_in
 from gamete.problems.formulas.fitting import Fitter
-from gamete.problems.formulas.parts import Parts
+from gamete.problems.formulas.parts import FormulaParts
 from gamete.problems.formulas.sample import Sample
 from gamete.problems.formulas.variation import varied
 
@@ -35,15 +35,15 @@ class FormulaSearch:
     """
 
     fitter: Fitter
-    parts: Parts
+    parts: FormulaParts
     sample: Sample
     starts: Sequence[Sum] = ()
 
     def start(self, task: Task, context: Context) -> Search:
         task.require_static(self)
         space, batch = self.fitter.space, context.batch
-        archive = Archive(space, self.parts, self.sample.size, context.within("archive"))
-        breeder = _Breeder(self, archive, context)
+        archive = FormulaArchive(space, self.parts, self.sample.size, context.within("archive"))
+        breeder = _FormulaBreeder(self, archive, context)
         children = Population(context, BATCH, space.words, 2)
 
         def propose() -> None:
@@ -63,14 +63,14 @@ class FormulaSearch:
         return Search(self, children.columns, archive.genes, archive.scores, BATCH, phase, phase)
 
 
-class _Breeder:
+class _FormulaBreeder:
     """Makes the next batch.
 
     Attributes:
         plans: For each row, the evidence and the bar with which it is to be fitted.
     """
 
-    def __init__(self, settings: FormulaSearch, archive: Archive, context: Context) -> None:
+    def __init__(self, settings: FormulaSearch, archive: FormulaArchive, context: Context) -> None:
         self._space, self._parts, self._archive = settings.fitter.space, settings.parts, archive
         self._seeds = [*settings.starts, *_seeds(self._parts)]
         self._evidence, self._generators = settings.sample.size, Generators(context)
@@ -126,7 +126,7 @@ class _Breeder:
         return is_new
 
 
-def _seeds(parts: Parts) -> list[Sum]:
+def _seeds(parts: FormulaParts) -> list[Sum]:
     screened = (Term(factors, Fitted(0)) for factors in parts.promising)
     seeds: list[Sum] = [CONSTANT, (*CONSTANT, *screened)]
     for first in range(0, len(parts.varying), _COLUMNS_A_SEED):

@@ -8,7 +8,7 @@ import numpy as np
 from gamete.core.state import Context
 from gamete.jit.arrays import Floats, Ints, Words
 from gamete.problems.formulas.expression import Sum
-from gamete.problems.formulas.parts import Parts
+from gamete.problems.formulas.parts import FormulaParts
 from gamete.problems.formulas.simplification import simplified
 from gamete.problems.formulas.space import CALL, FIRST_COLUMN, PLUS, FormulaSpace
 
@@ -17,14 +17,16 @@ _TOLERANCE = 0.7  # A formula whose log error is this far behind the front is dr
 _LENGTH_SCALE, _VISITS = 22.0, 15.0
 
 
-class Archive:
+class FormulaArchive:
     """A grid of cells, as in MAP-Elites. A formula's build is how often it uses each function.
 
     Attributes:
         genes, scores: A row for each cell. The scores are the error and the complexity, or NaN.
     """
 
-    def __init__(self, space: FormulaSpace, parts: Parts, rows: int, context: Context) -> None:
+    def __init__(
+        self, space: FormulaSpace, parts: FormulaParts, rows: int, context: Context
+    ) -> None:
         self._space, self._parts, self._rows = space, parts, rows
         self.genes: Words = context.array("archive", (_LEVELS * _BUILDS, space.words), np.uint64)
         self.scores: Floats = context.array("archive scores", (len(self.genes), 2))

@@ -11,7 +11,7 @@ from gamete.jit.arrays import Floats
 from gamete.problems.formulas.expression import Fitted, Sum, Term, values_of, with_numbers
 from gamete.problems.formulas.fitting import Fitter
 from gamete.problems.formulas.least_squares import EXACT
-from gamete.problems.formulas.parts import Parts
+from gamete.problems.formulas.parts import FormulaParts
 from gamete.problems.formulas.sample import Sample
 from gamete.problems.formulas.simplification import simplified, without_inner_fractions
 from gamete.problems.formulas.space import COEFFICIENT_FITTED, TIMES_FITTED
@@ -30,7 +30,9 @@ class Judged(NamedTuple):
     formula: Sum
 
 
-def judged(formulas: Sequence[Sum], fitter: Fitter, parts: Parts, sample: Sample) -> list[Judged]:
+def judged(
+    formulas: Sequence[Sum], fitter: Fitter, parts: FormulaParts, sample: Sample
+) -> list[Judged]:
     """A constant and the formulas that do not fail, fitted and simplified, from the simplest."""
     space = fitter.space
     cleared = (tidied(without_inner_fractions(f, parts.nonnegative), parts) for f in formulas)
@@ -52,7 +54,7 @@ def judged(formulas: Sequence[Sum], fitter: Fitter, parts: Parts, sample: Sample
     return sorted(Judged(*entry) for entry in found if math.isfinite(entry[1]))
 
 
-def tidied(formula: Sum, parts: Parts) -> Sum:
+def tidied(formula: Sum, parts: FormulaParts) -> Sum:
     with suppress(ArithmeticError, ValueError):
         return simplified(formula, parts.nonnegative)
     return formula

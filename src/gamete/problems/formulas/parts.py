@@ -42,7 +42,7 @@ _FUNCTION_WEIGHTS = {
 ONE = Term(())
 
 
-class Parts:
+class FormulaParts:
     """Draws from `random`, which the caller seeds.
 
     Attributes:

@@ -18,7 +18,7 @@ from gamete.problems.formulas.expression import BRACKETS, NAMES, Sum, values_of
 from gamete.problems.formulas.fitting import Fitter
 from gamete.problems.formulas.formula import Formula
 from gamete.problems.formulas.least_squares import EXACT
-from gamete.problems.formulas.parts import Parts
+from gamete.problems.formulas.parts import FormulaParts
 from gamete.problems.formulas.sample import Sample, new_sample, spread
 from gamete.problems.formulas.screening import promising_products
 from gamete.problems.formulas.space import FormulaSpace
@@ -139,7 +139,7 @@ class _Regression:
     ) -> None:
         self._table, self._targets, self._weights = table, targets, np.ones(len(targets))
         self._rng = np.random.default_rng(seed)
-        self._fitter, self._parts = Fitter(space, threads), Parts(space, table, Random())
+        self._fitter, self._parts = Fitter(space, threads), FormulaParts(space, table, Random())
         self._formulas: list[Sum] = []
         self._parts.promising = promising_products(table, targets)
         self._threads, self._is_noisy = threads, False

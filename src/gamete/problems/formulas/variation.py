@@ -22,13 +22,13 @@ from gamete.problems.formulas.expression import (
     substituted,
     sums_in,
 )
-from gamete.problems.formulas.parts import ONE, Parts
+from gamete.problems.formulas.parts import ONE, FormulaParts
 from gamete.problems.formulas.simplification import simplified
 
 _MOST_NEW_COLUMNS = 9  # That one term is given to choose from.
 
 #: From one of a formula's sums, a term of it, and another formula, to what replaces the sum.
-Edit = Callable[[Parts, Sum, Term, Sum], Sum]
+Edit = Callable[[FormulaParts, Sum, Term, Sum], Sum]
 
 
 def _without(items: tuple, item: object) -> tuple:  # type: ignore[type-arg]
@@ -40,11 +40,11 @@ def _refactored(terms: Sum, term: Term, old: Factor | None, *new: Factor) -> Sum
     return *_without(terms, term), Term((*_without(term.factors, old), *new), term.coefficient)
 
 
-def _any_factor(parts: Parts, term: Term) -> Factor:
+def _any_factor(parts: FormulaParts, term: Term) -> Factor:
     return parts.random.choice(term.factors) if term.factors else Factor(parts.column())
 
 
-def _any_term(parts: Parts, formula: Sum) -> Term:
+def _any_term(parts: FormulaParts, formula: Sum) -> Term:
     return parts.random.choice([term for terms in sums_in(formula) for term in terms] or [ONE])
 
 
@@ -52,21 +52,21 @@ def _inverse(factors: tuple[Factor, ...]) -> tuple[Factor, ...]:
     return tuple(Factor(base, -exponent) for base, exponent in factors)
 
 
-def add_term(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def add_term(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     factors = () if parts.chance(0.1) else parts.product()
     return *terms, Term(factors, Fitted(0))
 
 
-def add_like_term(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def add_like_term(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     kept = _without(term.factors, _any_factor(parts, term)) if parts.chance(0.4) else term.factors
     return *terms, Term((*kept, *parts.product()), Fitted(0))
 
 
-def add_donor_term(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def add_donor_term(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     return *terms, Term(_any_term(parts, donor).factors, Fitted(0))
 
 
-def add_twin_term(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def add_twin_term(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     """The same term with another rate or frequency."""
     old = parts.random.choice([f for f in term.factors if f.base.kind] or [parts.factor()])
     inner = scaled(old.base.terms, parts.random.choice((-1, -1, 0.2, 0.5, 1.5, 2, 3, 6)))
@@ -74,21 +74,21 @@ def add_twin_term(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
     return *terms, Term((*_without(term.factors, old), new), Fitted(0))
 
 
-def multiply_term(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def multiply_term(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     return _refactored(terms, term, None, parts.factor())
 
 
-def multiply_sum(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def multiply_sum(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     return (Term((call(BRACKETS, terms), parts.factor())),)
 
 
-def multiply_by_donor_factor(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def multiply_by_donor_factor(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     calls = [f for inner in sums_in(donor) for t in inner for f in t.factors if f.base.kind]
     old = _any_factor(parts, term) if parts.chance(0.3) else None
     return _refactored(terms, term, old, parts.random.choice(calls) if calls else parts.factor())
 
 
-def raise_sum(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def raise_sum(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     """Model a power of the sum, such as its square or its reciprocal, by a sum."""
     exponent = parts.exponent(0.5, 0.5, -1, -1, -0.5, 1)
     if exponent == 1:
@@ -98,7 +98,7 @@ def raise_sum(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
     return (Term((call(BRACKETS, (*raised, new), exponent),)),)
 
 
-def apply_function(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def apply_function(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     """Put some of a term's factors, or the whole sum, inside a function."""
     if parts.chance(0.3):
         return (Term((parts.call_of(parts.function(evenly=True), (call(BRACKETS, terms),)),)),)
@@ -111,7 +111,7 @@ def apply_function(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
     return *_without(terms, term), Term((*outside, new), term.coefficient * parts.size(inside))
 
 
-def change_function(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def change_function(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     """Keep an argument, or one of its terms, and put another function around it."""
     old = parts.random.choice([f for f in term.factors if f.base.kind] or [parts.factor()])
     inner = [term for term in old.base.terms if term.factors] or [Term((old,))]
@@ -128,42 +128,42 @@ def change_function(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
     return _refactored(terms, term, old, new)
 
 
-def change_exponent(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def change_exponent(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     old = _any_factor(parts, term)
     near = round(old.exponent)
     exponent = parts.exponent(near + 1, near - 1, -near, 2 * near, near / 2, 0.5, -0.5)
     return _refactored(terms, term, old, Factor(old.base, exponent))
 
 
-def change_coefficient(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def change_coefficient(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     scale = parts.random.choice((-1, -0.3, 0.1, 0.5, 0.7, 1.4, 2, 3, 10))
     return *_without(terms, term), *scaled((term,), scale)
 
 
-def shift_column(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def shift_column(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     old = _any_factor(parts, term)
     inner = parts.difference(parts.column() if old.base.kind else old.base)
     exponent = parts.exponent(round(old.exponent) or 1, 1, 2)
     return _refactored(terms, term, old, call(BRACKETS, inner, exponent))
 
 
-def replace_factor(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def replace_factor(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     old = _any_factor(parts, term)
     new = Factor(parts.column(), old.exponent) if parts.chance(0.3) else parts.factor()
     return _refactored(terms, term, old, new)
 
 
-def drop_factor(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def drop_factor(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     old = _any_factor(parts, term)
     kept = Term(_without(term.factors, old), term.coefficient * parts.size((old,)))
     return *_without(terms, term), kept
 
 
-def drop_term(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def drop_term(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     return _without(terms, term) or (ONE,)
 
 
-def take_out_factors(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def take_out_factors(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     """Write a*b + a*c as a*(b + c), or a + b as a*(1 + b/a)."""
     shared = term.factors if parts.chance(0.4) else (_any_factor(parts, term),)
     if len(terms) > 2 and parts.chance(0.5):
@@ -174,7 +174,7 @@ def take_out_factors(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
     return *(t for t in terms if t not in inside), Term((*shared, call(BRACKETS, divided)))
 
 
-def _one_plus(parts: Parts, small: Sum) -> Factor:
+def _one_plus(parts: FormulaParts, small: Sum) -> Factor:
     """A factor that is 1 + small to first order."""
     if EXP in parts.functions and parts.chance(0.25):
         return call(EXP, small)
@@ -188,14 +188,14 @@ def _over(terms: Sum, divisor: Term) -> Sum:
     return tuple(Term((*t.factors, *inverse), Fitted(t[1] / divisor.coefficient)) for t in terms)
 
 
-def absorb_terms(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def absorb_terms(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     """Take a + b for the start of a series, as of a/(1 - b/a) or a*exp(b/a)."""
     taken = tuple(t for t in _without(terms, term) if len(terms) == 2 or parts.chance(0.6))
     kept = (t for t in _without(terms, term) if t not in taken)
     return *kept, Term((*term.factors, _one_plus(parts, _over(taken, term))), term.coefficient)
 
 
-def change_curve(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def change_curve(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     """Give brackets or an exponential another curvature, at the same slope."""
     curves = [f for f in term.factors if f.base.kind in (BRACKETS, EXP) and f.base.terms]
     if not curves:
@@ -210,7 +210,7 @@ def change_curve(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
     return _refactored(terms, term, old, *outside, _one_plus(parts, scaled(small, old.exponent)))
 
 
-def multiply_out(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def multiply_out(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     for old in term.factors:
         if old.base.kind == BRACKETS and old.exponent in (1, 2):
             rest = *_without(term.factors, old), Factor(old.base, old.exponent - 1)
@@ -219,7 +219,7 @@ def multiply_out(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
     return terms
 
 
-def keep(parts: Parts, terms: Sum, term: Term, donor: Sum) -> Sum:
+def keep(parts: FormulaParts, terms: Sum, term: Term, donor: Sum) -> Sum:
     return terms
 
 
@@ -250,7 +250,7 @@ _EDITS: list[tuple[Edit, float, bool]] = [
 _CUMULATIVE = list(accumulate(weight for _, weight, _ in _EDITS))
 
 
-def varied(parts: Parts, parent: Sum, donor: Sum) -> tuple[Sum, bool]:
+def varied(parts: FormulaParts, parent: Sum, donor: Sum) -> tuple[Sum, bool]:
     """A child that is ready to be fitted, and whether it has more parts than its parent.
 
     Raises:
@@ -266,7 +266,7 @@ def varied(parts: Parts, parent: Sum, donor: Sum) -> tuple[Sum, bool]:
     return freed(parts, simplified(child, parts.nonnegative), share), adds
 
 
-def freed(parts: Parts, terms: Sum, share: float, kind: int = COLUMN) -> Sum:
+def freed(parts: FormulaParts, terms: Sum, share: float, kind: int = COLUMN) -> Sum:
     """With every coefficient fitted, and in this share of the terms every column's exponent.
 
     One term in brackets and one exponent in a logarithm stay, as the term outside can do the same.
@@ -294,7 +294,7 @@ def freed(parts: Parts, terms: Sum, share: float, kind: int = COLUMN) -> Sum:
     return tuple(result)
 
 
-def _absent_columns(parts: Parts, term: Term) -> list[Factor]:
+def _absent_columns(parts: FormulaParts, term: Term) -> list[Factor]:
     """Columns that the term lacks, each to the power of a fitted 0."""
     columns = parts.positive
     if len(columns) > _MOST_NEW_COLUMNS:

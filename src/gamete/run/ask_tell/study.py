@@ -24,8 +24,8 @@ from gamete.run.results.trial import Trial
 from gamete.run.settings import Keywords, Settings
 from gamete.run.store.file.rows import standing
 from gamete.run.unknown_names import refuse_unknown
-from gamete.spaces.layout import Decoder, Layout
-from gamete.spaces.parts import SearchSpace, for_store
+from gamete.spaces.rows.layout import Decoder, Layout
+from gamete.spaces.rows.parts import SearchSpace, for_store
 
 if TYPE_CHECKING:
     from gamete.run.store.saving import Store

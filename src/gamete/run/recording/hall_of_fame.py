@@ -13,8 +13,8 @@ from gamete.evaluation.scoring import ScoredRows
 from gamete.jit.arrays import Floats, Ints, Words
 from gamete.jit.steps import Step, step
 from gamete.run.results.result import MAX_TOP
-from gamete.spaces.identity import Identity, fingerprint, new_identity
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.identity import Identity, fingerprint, new_identity
+from gamete.spaces.rows.layout import Layout
 
 
 class _Slots(NamedTuple):

@@ -15,7 +15,7 @@ from gamete.run.recording.best import Best
 from gamete.run.recording.cell_archive import CellArchive
 from gamete.run.recording.hall_of_fame import HallOfFame
 from gamete.run.recording.pareto_archive import ParetoArchive
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 
 class Recorder(Protocol):

@@ -12,7 +12,7 @@ from gamete.jit.arrays import Floats, Words
 from gamete.jit.steps import step
 from gamete.run.recording.history import Kept, drop_odd_rows, is_kept, thin_if_full
 from gamete.run.results.trace import Trace
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 SAMPLES, MEMBERS, RATES = 128, 16, 12
 _WORDS, _FEWEST_SAMPLES = 2**17, 8

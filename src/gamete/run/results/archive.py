@@ -9,7 +9,7 @@ from gamete.core.goals import Goals
 from gamete.jit.arrays import Floats, Ints, Words
 from gamete.run.results.frames import data_frame
 from gamete.run.results.front import Point
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 if TYPE_CHECKING:
     import pandas

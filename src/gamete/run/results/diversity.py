@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from gamete.jit.arrays import Words
-from gamete.spaces.apart import distances
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.distances import distances
+from gamete.spaces.rows.layout import Layout
 
 
 def mean_distance(layout: Layout, genes: Words) -> float:

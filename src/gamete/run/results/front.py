@@ -10,7 +10,7 @@ from gamete.core import checks, pareto
 from gamete.core.goals import Goals
 from gamete.jit.arrays import Floats
 from gamete.run.results.frames import data_frame
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 if TYPE_CHECKING:
     import pandas

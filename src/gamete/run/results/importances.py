@@ -10,8 +10,8 @@ from gamete.core.goals import Goals
 from gamete.evaluation.log import Evaluated
 from gamete.jit.arrays import Array, Floats, Ints, Words
 from gamete.run.tables.values import item_titles
-from gamete.spaces.layout import Layout
-from gamete.spaces.parts import Part
+from gamete.spaces.rows.layout import Layout
+from gamete.spaces.rows.parts import Part
 from gamete.surrogates.response import Response
 
 FEWEST_RESULTS, MAX_FEATURES = 5, 2000

@@ -25,7 +25,7 @@ from gamete.run.results.front import Front, Point
 from gamete.run.results.history import History
 from gamete.run.results.pictures import pictures
 from gamete.run.results.trace import Trace
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 if TYPE_CHECKING:
     import pandas

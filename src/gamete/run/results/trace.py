@@ -7,7 +7,7 @@ import numpy as np
 
 from gamete.jit.arrays import Floats, Ints, Words
 from gamete.run.results.diversity import mean_distance
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 
 @dataclass(frozen=True, eq=False)

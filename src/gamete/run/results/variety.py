@@ -8,8 +8,8 @@ from gamete.core.goals import Goals
 from gamete.evaluation.log import Evaluated
 from gamete.evaluation.scoring import score_rows
 from gamete.jit.arrays import Floats, Words
-from gamete.spaces.apart import distances
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.distances import distances
+from gamete.spaces.rows.layout import Layout
 
 #: Genes, and a value for each in the fitness's own sign.
 Valued = tuple[Words, Floats]

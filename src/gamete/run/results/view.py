@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gamete.jit.arrays import Floats, Words
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from gamete.jit.arrays import Array, Floats
 from gamete.run.recording.recorders import Recorders
 from gamete.run.results.archive import Archive
 from gamete.run.store.file.rows import Row, genes_of, outputs_of
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 
 def catch_up(

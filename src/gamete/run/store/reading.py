@@ -28,7 +28,7 @@ from gamete.run.store.file.snapshot import SnapshotReader
 from gamete.run.store.file.tail import read_tail
 from gamete.run.store.latest import catch_up, stored_archive
 from gamete.run.store.summary import HISTORY, TRACE
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 _ROWS_A_READ = 2000
 

@@ -17,8 +17,8 @@ from gamete.jit.steps import Program
 from gamete.run.tables.labels import OptionLabels
 from gamete.run.tables.values import as_cell, as_read, item_titles
 from gamete.spaces.items import items_of
-from gamete.spaces.layout import Layout
-from gamete.spaces.parts import Part
+from gamete.spaces.rows.layout import Layout
+from gamete.spaces.rows.parts import Part
 from gamete.spaces.space import Rows, Space
 
 #: In place of the value of a gene that is inactive, or that a row leaves empty.

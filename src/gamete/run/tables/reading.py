@@ -23,7 +23,7 @@ from gamete.run.tables.gene_readers import CellReader, OutsideError, reader_of
 from gamete.run.tables.genes import ABSENT, GeneColumns, OneColumn
 from gamete.run.tables.titles import GENE, OUTPUT, Key, in_full
 from gamete.run.tables.values import as_cell, as_read
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 _FAILED = ("failed", "fail")
 _OUTPUT_WORDS = dict.fromkeys(("", "nan", *_FAILED), math.nan)

@@ -15,7 +15,7 @@ from gamete.run.tables import titles
 from gamete.run.tables.genes import GeneColumns
 from gamete.run.tables.titles import AFTER, BEFORE, GENE, OUTPUT, Key, titles_of
 from gamete.run.tables.values import as_cell, flatten
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 #: A "solution", its named "outputs", and any facts, under their names in `titles`.
 Entry = Mapping[str, Any]

@@ -18,14 +18,14 @@ _CLEAR_GAIN = 4.0
 
 
 @record
-class Standing(Record):
+class RaceStanding(Record):
     repeats: int
     winner: int
     favourite: int  # Its `entered`, or 0.
     best_draw: float  # At the last real gain.
 
 
-class Race:
+class ContenderRace:
     """Each batch's best enters, and repeats go to those that could still be the best.
 
     A *favourite* is a solution that a model or the search itself believes best. That rests on far
@@ -34,7 +34,7 @@ class Race:
 
     def __init__(self, task: Task, context: Context) -> None:
         self.contenders = Contenders(task, context, _SLOTS)
-        self._standing = context.record("standing", Standing(best_draw=math.inf))
+        self._standing = context.record("standing", RaceStanding(best_draw=math.inf))
 
     @property
     def leader(self) -> Words:

@@ -14,7 +14,7 @@ from gamete.algorithms.modelling.limits import MAX_GENES, modelled_genes
 from gamete.algorithms.protocol.composite import OWN, CompositeSearch, start_inner
 from gamete.algorithms.protocol.search import Algorithm, Phase, Search, Task
 from gamete.algorithms.wrappers.noisy.front_race import FrontRace
-from gamete.algorithms.wrappers.noisy.race import Race
+from gamete.algorithms.wrappers.noisy.race import ContenderRace
 from gamete.algorithms.wrappers.noisy.regression import Regression
 from gamete.core.blas import on_one_thread
 from gamete.core.counters import progress
@@ -44,7 +44,7 @@ _SEARCHING, _RACING, _CONFIRMING_WINNER = range(3)
 
 
 @record
-class Schedule(Record):
+class RepeatSchedule(Record):
     stage: int
     results: int
     gained_at: int  # What `results` was at the search's last clear gain,
@@ -69,8 +69,10 @@ def start_noisy(algorithm: Algorithm, task: Task, context: Context) -> Search:
 class _Noisy:
     def __init__(self, task: Task, context: Context, composite: CompositeSearch) -> None:
         self._task, self._counters, self._composite = task, context.counters, composite
-        self._schedule = context.record("schedule", Schedule())
-        self._race = (Race if task.goals.count == 1 else FrontRace)(task, context.within("race"))
+        self._schedule = context.record("schedule", RepeatSchedule())
+        self._race = (ContenderRace if task.goals.count == 1 else FrontRace)(
+            task, context.within("race")
+        )
         self._regression: Regression | None = None
         self._smoother: Smoother | None = None
         if 0 < modelled_genes(task.layout) <= MAX_GENES:
@@ -113,7 +115,7 @@ class _Noisy:
         final, confirming = _FINAL * weight, _CONFIRMING * weight
         if before == _SEARCHING and self._is_gaining:
             final = confirming = min(confirming, max(_FEW_REPEATS / planned, _CONFIRMING / 4))
-        if isinstance(self._race, Race):
+        if isinstance(self._race, ContenderRace):
             final = max(final, 1.5 / planned)  # The favourite must be evaluated.
         schedule.stage = _SEARCHING
         if 0 < left <= final and self._race.contenders.entered.any():
@@ -153,7 +155,7 @@ class _Noisy:
 
     def _name_favourite(self) -> None:
         race, recommend = self._race, self._composite.inner[0].search.recommend
-        if not isinstance(race, Race) or not race.contenders.entered.any():
+        if not isinstance(race, ContenderRace) or not race.contenders.entered.any():
             return
         # All of them race, and the last is the favourite.
         nominees: list[Words | None] = []

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gamete.jit.arrays import Floats, Words
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 
 def distances(layout: Layout, first: Words, second: Words) -> Floats:

@@ -7,8 +7,8 @@ import numpy as np
 from gamete.core.random import word
 from gamete.jit.arrays import Bools, Ints, Words
 from gamete.jit.kernels import inline, routine
-from gamete.spaces.conditions import Conditions, blank_inactive
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.conditions import Conditions, blank_inactive
+from gamete.spaces.rows.layout import Layout
 
 
 class Identity(NamedTuple):

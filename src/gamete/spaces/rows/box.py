@@ -7,8 +7,8 @@ import numpy as np
 from gamete.core.population import copy_row
 from gamete.jit.arrays import Bools, Floats, Ints, Words
 from gamete.jit.kernels import inline, routine
-from gamete.spaces.layout import Layout
 from gamete.spaces.lines import STRAIGHT, from_line, own_sizes, to_line
+from gamete.spaces.rows.layout import Layout
 
 _LARGEST_WHOLE = 2.0**63 - 1024
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gamete.jit.arrays import Words
-from gamete.spaces.layout import Layout
+from gamete.spaces.rows.layout import Layout
 
 Writer = Callable[[int, Iterable[Any]], None]
 _FEWEST = 4  # Rows in a block, below which a stack saves nothing.

@@ -10,9 +10,9 @@ from gamete.core import checks
 from gamete.core.population import Genes
 from gamete.jit.arrays import Array, Floats
 from gamete.jit.steps import Step
-from gamete.spaces.pickled import Pickles
-from gamete.spaces.plain import PlainSpace
-from gamete.spaces.plain_text import NotPlainError, from_text, to_text
+from gamete.spaces.objects.pickled import Pickles
+from gamete.spaces.objects.plain import PlainSpace
+from gamete.spaces.objects.plain_text import NotPlainError, from_text, to_text
 from gamete.spaces.space import Rows, When, copied_rows
 
 MAX_BYTES = 2**26

@@ -14,7 +14,7 @@ from gamete.core.population import copy_row
 from gamete.jit.arrays import Bools, Ints, Words
 from gamete.jit.kernels import kernel, routine
 from gamete.jit.steps import step
-from gamete.spaces.parts import Part
+from gamete.spaces.rows.parts import Part
 from gamete.spaces.space import Rows
 
 

@@ -14,9 +14,9 @@ from gamete.core.errors import FormError
 from gamete.jit.arrays import Array, Words
 from gamete.jit.records import Count
 from gamete.jit.steps import Program, Step
-from gamete.spaces.conditions import active_parts, conditions_of, mark_listed
 from gamete.spaces.lines import bent_around
-from gamete.spaces.parts import Part, SearchSpace, parts_of
+from gamete.spaces.rows.conditions import active_parts, conditions_of, mark_listed
+from gamete.spaces.rows.parts import Part, SearchSpace, parts_of
 from gamete.spaces.space import Rows, Space
 
 _WORDS_A_DRAW = 2**17  # Sampling a huge population in pieces needs no second copy of it.

@@ -1,0 +1,1 @@
+"""Spaces whose solutions are a user's own objects."""
