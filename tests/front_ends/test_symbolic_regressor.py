@@ -85,14 +85,14 @@ def test_a_seed_and_a_count_fix_the_result_whatever_the_threads():
 
 
 def test_no_formula_is_fitted_twice_from_the_same_constants(monkeypatch):
-    runs, breed = {}, algorithm._Breeder.breed
+    runs, breed = {}, algorithm._FormulaBreeder.breed
 
     def recording(self):
         breed(self)
         runs.setdefault(self, []).extend(row.tobytes() for row in self.rows)
 
     fitted(TABLE, NOISE, 1)
-    monkeypatch.setattr(algorithm._Breeder, "breed", recording)
+    monkeypatch.setattr(algorithm._FormulaBreeder, "breed", recording)
     fitted(TABLE, np.sin(TABLE.prod(axis=1)))
     assert sum(len(set(rows)) for rows in runs.values()) > 0.995 * sum(map(len, runs.values()))
 
@@ -135,14 +135,14 @@ def test_a_bad_setting_is_named(settings):
 
 def test_ctrl_c_leaves_what_was_found(monkeypatch):
     fitted(TABLE, NOISE, 1)
-    calls, breed = iter(range(5)), algorithm._Breeder.breed
+    calls, breed = iter(range(5)), algorithm._FormulaBreeder.breed
 
     def interrupted(self):
         if next(calls, None) is None:
             raise KeyboardInterrupt
         breed(self)
 
-    monkeypatch.setattr(algorithm._Breeder, "breed", interrupted)
+    monkeypatch.setattr(algorithm._FormulaBreeder, "breed", interrupted)
     model, targets = SymbolicRegressor(max_time=60), TABLE[:, 0] + NOISE / 100
     with pytest.raises(KeyboardInterrupt):
         model.fit(TABLE, targets)

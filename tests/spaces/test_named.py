@@ -62,7 +62,10 @@ def test_operators_are_set_by_name_and_the_rest_keep_their_defaults():
 )
 def test_a_wrong_solution_is_refused_with_the_gene_named(solution, reason):
     with pytest.raises(ValueError, match=reason):
-        gm.minimize(len, SPACE, initial=[solution])
+        gm.minimize(len, SPACE, repair=lambda _: solution)
+    if "lacks" not in reason:  # An initial solution may leave genes out.
+        with pytest.raises(ValueError, match=reason):
+            gm.minimize(len, SPACE, initial=[solution])
 
 
 def nested(depth):
