@@ -31,6 +31,14 @@ def test_an_adaptive_cluster_grows(concurrency):
         distributed.Client(cluster) as client,
     ):
         cluster.adapt(minimum=0, maximum=3, interval="50ms", target_duration="100ms")
+        sizes = [0]
+
+        class NoteSize(distributed.SchedulerPlugin):
+            # At a generation's end, where a callback looks, it may have shrunk again.
+            def add_worker(self, scheduler, worker):
+                sizes.append(len(scheduler.workers))
+
+        cluster.scheduler.add_plugin(NoteSize())
         r = gm.minimize(
             lambda x: time.sleep(0.2) or x,
             gm.Real(0, 1),
@@ -38,7 +46,7 @@ def test_an_adaptive_cluster_grows(concurrency):
             concurrency=concurrency,
             algorithm=gm.GA(8),
             max_evals=100,
-            callback=lambda view: len(client.nthreads()) == 3,
+            callback=lambda view: max(sizes) >= 3,
         )
     assert r.stop_reason == "callback"
 
