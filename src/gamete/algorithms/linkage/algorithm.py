@@ -88,8 +88,6 @@ class LinkageGA:
         def sample() -> None:
             layout.draw(generators.for_row(0), rows.genes)
             trials.tags[:, SIZE_CLASS], trials.parent_scores[:] = -1, math.nan
-            if batch.number == 1:
-                rows.genes[: len(task.initial)] = task.initial
 
         def keep_first() -> None:
             order = np.argsort(single_cost(trials.scores), kind="stable")

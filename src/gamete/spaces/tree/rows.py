@@ -68,16 +68,6 @@ def set_constant(row: Words, node: int, value: float) -> None:
     row[2 * node + 1] = np.float64(value + 0.0).view(np.uint64)  # -0.0 and 0.0 are one constant.
 
 
-@inline
-def subtree_end(grammar: Grammar, row: Words, node: int) -> int:
-    """The node after the last of this one's subtree."""
-    lacking = 1
-    while lacking:
-        lacking += grammar.arity[symbol_at(row, node)] - 1
-        node += 1
-    return node
-
-
 @routine
 def measure(arity: Ints, row: Words, outline: Outline) -> None:
     """Fill in the outline of a tree."""
